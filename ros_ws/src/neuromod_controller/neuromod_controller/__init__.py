@@ -1,0 +1,1 @@
+"""Controller models, their genomes, and the controller file."""

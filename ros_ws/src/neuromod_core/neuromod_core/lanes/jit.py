@@ -1,0 +1,88 @@
+"""Compile LLVM text to machine code, through a disk cache.
+
+A cache entry is named by the digest of the very text that it was compiled from, with the compiler
+and the processor, so it cannot be stale. It carries a checksum, so damage only costs a compilation.
+"""
+
+import os
+import threading
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import llvmlite
+import llvmlite.binding as llvm
+from platformdirs import user_cache_path
+
+from neuromod_core.files import write_atomically
+
+MOST_CACHED_KERNELS = 4000  # of about 10 kB each
+_CHECKSUM_BYTES = 32
+_lock = threading.Lock()
+_loaded: dict[str, tuple[int, llvm.ExecutionEngine]] = {}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("NEUROMOD_CACHE") or user_cache_path("neuromod"))
+
+
+@cache
+def _host() -> tuple[str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def _processor() -> tuple[str, str]:
+    """NEUROMOD_CPU, such as `haswell`, stands in for an older processor."""
+    host, name = _host(), os.environ.get("NEUROMOD_CPU")
+    return (name, "") if name else host
+
+
+def _target() -> llvm.TargetMachine:
+    cpu, features = _processor()
+    target = llvm.Target.from_default_triple()
+    return target.create_target_machine(cpu, features, opt=2, reloc="pic", codemodel="small", jit=True)
+
+
+def _compile(text: str) -> bytes:
+    target, module = _target(), llvm.parse_assembly(text)
+    module.triple, module.data_layout = target.triple, str(target.target_data)
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+    builder = llvm.create_pass_builder(target, tuning)
+    builder.getModulePassManager().run(module, builder)
+    return bytes(target.emit_object(module))
+
+
+def _machine_code(text: str, digest: str) -> bytes:
+    path = cache_folder() / f"{digest}.kernel"
+    with suppress(OSError):
+        entry = path.read_bytes()
+        checksum, code = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
+        if checksum == sha256(digest.encode() + code).digest():
+            return code
+    code = _compile(text)
+    with suppress(OSError):  # without a cache, every process compiles for itself
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, sha256(digest.encode() + code).digest() + code, durable=False)
+        entries = list(path.parent.glob("*.kernel"))
+        if len(entries) > MOST_CACHED_KERNELS:
+            for oldest in sorted(entries, key=os.path.getmtime)[: len(entries) // 2]:
+                oldest.unlink()
+    return code
+
+
+def function_address(text: str) -> int:
+    """Return the address of the text's `kernel` function, valid until the process ends."""
+    with _lock:
+        recipe = (text, llvmlite.__version__, llvm.get_process_triple(), _processor())
+        digest = sha256(repr(recipe).encode()).hexdigest()[:32]
+        if digest not in _loaded:
+            engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
+            engine.add_object_file(llvm.ObjectFileRef.from_data(_machine_code(text, digest)))
+            engine.finalize_object()
+            _loaded[digest] = engine.get_function_address("kernel"), engine
+        return _loaded[digest][0]

@@ -1,0 +1,96 @@
+"""Run programs as machine code, on one robot or on a vector of them."""
+
+import ctypes
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuromod_core.lanes.jit import function_address
+from neuromod_core.lanes.llvm_text import LlvmWriter
+from neuromod_core.lanes.lowering import lower
+from neuromod_core.lanes.parts import Field, Program
+from neuromod_core.lanes.plain import Machine
+from neuromod_core.lanes.value import Value
+
+LANES = 16  # float32 numbers in an AVX-512 register; narrower processors use several registers
+_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+
+
+class Kernels:
+    """Programs compiled against one memory layout. Threads may share them, but not a memory.
+
+    Memory is a float32 array [cell, lane]. Fields lie in the order in which the programs first
+    name them, so a program's code, and its cache entry, do not depend on the programs after it.
+    """
+
+    def __init__(self, programs: Iterable[Program], width: int, first: Iterable[Value] = ()) -> None:
+        self.width, self.cells, self.scratch_cells = width, 0, 0
+        self.offsets: dict[Value, int] = {}
+        self.addresses: dict[Program, tuple[int, int]] = {}  # of the code, and of its tables
+        self._keep_alive: list[Any] = []
+        self._place(first)
+        for program in programs:
+            self._place([*program.reads, *program.updates])
+            writer = LlvmWriter(self.offsets, width)
+            lower(program, writer)
+            tables = np.array([table.ctypes.data for table in writer.tables], np.uintp)
+            self._keep_alive.append((tables, writer.tables))
+            self.addresses[program] = function_address(writer.text()), tables.ctypes.data
+            self.scratch_cells = max(self.scratch_cells, writer.scratch_cells)
+
+    def _place(self, fields: Iterable[Value]) -> None:
+        for field in fields:
+            if field not in self.offsets:
+                self.offsets[field] = self.cells
+                self.cells += field.size
+
+    def cells_of(self, fields: Iterable[Value]) -> NDArray[np.intp]:
+        """Return the rows of memory that hold these fields."""
+        rows = [self.offsets[field] + np.arange(field.size) for field in fields]
+        return np.concatenate([np.zeros(0, np.intp), *rows])
+
+    def allocate(self) -> NDArray[np.float32]:
+        """Return a zeroed memory, aligned for vector loads, with the scratch cells at its end."""
+        count = (self.cells + self.scratch_cells) * self.width
+        raw = np.zeros(count + 2 * LANES, np.float32)  # no other thread's data shares a cache line
+        skip = -raw.ctypes.data % (4 * LANES) // 4
+        return raw[skip : skip + count].reshape(-1, self.width)
+
+    def calls(self, memory: NDArray[np.float32], programs: Iterable[Program]) -> NDArray[np.uintp]:
+        """Return a row per program: the address of its code, then its three arguments."""
+        start = memory.ctypes.data
+        scratch = start + 4 * self.width * self.cells
+        found = map(self.addresses.__getitem__, programs)
+        return np.array([(code, start, scratch, tables) for code, tables in found], np.uintp)
+
+
+class Native(Machine):
+    """A machine for one robot that runs the programs given, compiled."""
+
+    def __init__(self, programs: Iterable[Program]) -> None:
+        programs = list(programs)
+        self._kernels = Kernels(programs, width=1)
+        self._memory = self._kernels.allocate()
+        self._views: dict[Value, NDArray[Any]] = {}
+        calls = self._kernels.calls(self._memory, programs).tolist()
+        self._calls = {
+            program: partial(_SIGNATURE(code), *arguments)
+            for program, (code, *arguments) in zip(programs, calls, strict=True)
+        }
+
+    def __getitem__(self, field: Value) -> NDArray[Any]:
+        if field not in self._views:
+            assert isinstance(field, Field)
+            start = self._kernels.offsets.get(field)
+            if start is None:  # no program uses it
+                cells = np.zeros(field.size, np.float32)
+            else:
+                cells = self._memory[start : start + field.size, 0]
+            self._views[field] = cells.view(field.kind.dtype()).reshape(field.shape)
+        return self._views[field]
+
+    def run(self, program: Program) -> None:
+        self._calls[program]()

@@ -1,0 +1,126 @@
+"""The contract of a controller model. Scripted baselines are models without genes."""
+
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from neuromod_core.errors import InputError
+from neuromod_core.interface import Interface
+from neuromod_core.lanes import Axis, Clock, Like, Part, Value, as_value, gene, stack
+from neuromod_core.registry import Named
+from neuromod_core.settings import Settings
+
+MOST_NEURONS = 256
+
+
+class ModelSettings(Settings):
+    mirrored: bool = False
+    """Tie the right half of the network to the left: half the genes, and symmetric behaviour."""
+    brake: bool = True
+    """Slow down in time for whatever the distance sensors see, in every engine and on the robot."""
+    forgets: bool = False
+    """Reset the network at every trial, and not only at the start of a life."""
+
+
+class NetworkSettings(ModelSettings):
+    neurons: int = Field(8, ge=1, le=MOST_NEURONS)
+    """How many neurons there are. The first ones are the outputs."""
+
+
+class Portrait(NamedTuple):
+    """How to draw a network at one moment. Only `activity` is required."""
+
+    activity: Value  # per neuron, in [-1, 1]
+    weights: Value | None = None  # [to, from]
+    x: Value | None = None  # in the unit square, if the neurons have places
+    y: Value | None = None
+    gas: Value | None = None  # [gas, neuron]: how strongly each neuron emits, 0 to 1
+    gas_radius: Value | None = None
+    modulators: Value | None = None  # levels that reach the whole network, 0 to 1
+
+
+class Growth(NamedTuple):
+    """The sizes that the growing axis may take, and how many elements come and go together."""
+
+    start: int
+    least: int
+    most: int
+    unit: int
+
+
+class Model(Part, Named):
+    """A network: `declare` its fields, then `step` it from inputs to outputs in [-1, 1].
+
+    Methods other than `declare` are traced; see docs/lanes.md. Random numbers come from
+    `self.clock`. The axes `self.inputs` and `self.outputs` know their mirror images.
+    """
+
+    version: ClassVar[int] = 1  # raise it when stored genes would behave differently
+    settings: ModelSettings
+    present: Value  # per element of a growing axis: 1, or 0 where it only pads
+
+    def __init__(
+        self, settings: ModelSettings, interface: Interface, clock: Clock, size: int | None = None
+    ) -> None:
+        """`size` is that of the growing axis, if there is one; by default its largest."""
+        self.settings, self.interface, self.clock, self._size = settings, interface, clock, size
+        self.inputs, self.outputs = interface.input_axis, interface.output_axis
+        self.growth: Growth | None = None
+        if settings.mirrored and self.outputs.twins is None:
+            raise InputError("controller.mirrored: this task has no left and right; set it to false")
+        self.declare()
+
+    def declare(self) -> None:
+        """Assign genes, derived numbers and state to attributes."""
+
+    def decode(self) -> None:
+        """Set the derived fields from the genes. It runs once per genome, without a seed."""
+
+    def reset(self) -> None:
+        """Begin a life. State is zero beforehand."""
+
+    def reset_trial(self) -> None:
+        """Begin a later trial of the same life."""
+
+    def step(self, x: Value) -> Value:
+        """Advance by one control period, given the inputs, and return the outputs."""
+        raise NotImplementedError(f"{type(self).__name__} has no step()")
+
+    def portrait(self) -> Portrait:
+        return Portrait(as_value([]))
+
+    def named_inputs(self, x: Value, *names: str) -> Value:
+        return x[[self.interface.input_names.index(name) for name in names]]
+
+    def layer(self, size: int, key: str = "neurons") -> Axis:
+        """Return an axis of neurons. When mirrored, 0 and 1 are twins, then 2 and 3, and so on."""
+        if not self.settings.mirrored:
+            return Axis(size)
+        if size % 2:
+            raise InputError(f"controller.{key}: a mirrored network needs an even number, not {size}")
+        return Axis(size, tuple((np.arange(size) ^ 1).tolist()))
+
+    def network(self, size: int, most: int | None = None) -> Axis:
+        """Return an axis of neurons whose first ones are the outputs.
+
+        With `most`, evolution adds and deletes neurons, starting from `size`. The axis may then
+        be padded: neurons whose `self.present` is 0 must have no effect on the others.
+        """
+        if size < len(self.outputs):
+            raise InputError(f"controller.neurons: at least {len(self.outputs)} for this task's outputs")
+        axis = self.layer(size)
+        if most is None:
+            return axis
+        unit = 2 if self.settings.mirrored else 1
+        most = max(size, most - most % unit)
+        self.growth = Growth(size, len(self.outputs), most, unit)
+        axis = self.layer(self._size or most)
+        axis = Axis(axis.size, axis.twins, grows=True)
+        self.present = gene(axis, span=(0, 1))
+        return axis
+
+
+def steer(forward: Like, left: Like) -> Value:
+    """Return the wheel outputs that drive forward and turn left by these amounts."""
+    return stack([as_value(forward) - left, as_value(forward) + left])

@@ -1,0 +1,130 @@
+"""Robots as data: wheels, body, limits, motors, sensors and topics, in SI units."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from neuromod_core.errors import InputError, blaming
+from neuromod_core.files import Shelf, read_yaml
+from neuromod_core.settings import (
+    Figure,
+    Settings,
+    Span,
+    check_version,
+    merged,
+    plain_key,
+    problem_at,
+    validate,
+    within,
+)
+
+ROBOTS = Shelf("robot", Path(__file__).parent / "robots", ".yaml")
+VERSION = 1
+_NONE, _ONE = Span(0, 0), Span(1, 1)
+
+
+class Mounted(Settings):
+    """A distance sensor, placed in the base frame: x forward, y left, from the axle's middle."""
+
+    topic: str
+    x_m: float = Field(0, ge=-5, le=5)
+    y_m: float = Field(0, ge=-5, le=5)
+    yaw_deg: float = Field(0, ge=-360, le=360)
+    min_range_m: float = Field(0, ge=0)
+    max_range_m: float = Field(gt=0, le=1000)
+
+    @model_validator(mode="after")
+    def _has_reach(self) -> Self:
+        if self.max_range_m <= self.min_range_m:
+            raise problem_at("max_range_m", "should be greater than min_range_m")
+        return self
+
+
+class Lidar(Mounted):
+    """A planar laser scanner, which publishes LaserScan."""
+
+    topic: str = "scan"
+    beams: int = Field(360, ge=8, le=4096)
+    field_of_view_deg: float = Field(360, ge=30, le=360)
+    """Centred on the sensor's own x axis."""
+    rate_hz: float = Field(10, ge=0.5, le=1000)
+    no_return: Literal["inf", "nan", "zero"] = "inf"
+    """What the driver reports when nothing is in reach."""
+    noise_m: Annotated[Figure, within(0, 1)] = _NONE
+    """Standard deviation of a beam's range."""
+    bias_m: Annotated[Figure, within(-1, 1)] = _NONE
+    """Added to every range of an episode."""
+    dropout: Annotated[Figure, within(0, 1)] = _NONE
+    """The share of beams that fail."""
+
+
+class RangeSensor(Mounted):
+    """An infrared proximity sensor, which publishes Range."""
+
+    noise: Annotated[Figure, within(0, 1)] = _NONE
+    """Half-width of uniform noise on the intensity (1 - range / max_range)²."""
+
+
+class Robot(Settings):
+    """A differential-drive robot. A figure given as [low, high] is drawn anew for each episode."""
+
+    version: Literal[1] = 1
+    name: str = "robot"
+    wheel_radius_m: Annotated[Figure, within(0.002, 1)]
+    track_m: Annotated[Figure, within(0.01, 5)]
+    """Distance between the wheels."""
+    radius_m: float = Field(ge=0.01, le=5)
+    """Of the footprint, a disc round the middle of the axle."""
+    mass_kg: Annotated[Figure, within(0.001, 5000)] = _ONE
+    friction: Annotated[Figure, within(0.01, 10)] = _ONE
+    """Between wheels and floor, in PyBullet."""
+    max_speed_mps: float = Field(ge=0.001, le=20)
+    """Of either wheel, and so of the robot."""
+    max_turn_radps: float = Field(100, gt=0)
+    acceleration_mps2: float | None = Field(None, gt=0)
+    """Of either wheel, up or down; null for no limit."""
+    motor_lag_s: Annotated[Figure, within(0, 2)] = _NONE
+    """Time constant with which the wheels follow a command."""
+    latency_s: Annotated[Figure, within(0, 2)] = _NONE
+    """From a measurement to the command that it causes reaching the motors."""
+    wheel_gain: Annotated[Figure, within(0, 3)] = _ONE
+    """True speed over commanded speed, drawn for each wheel."""
+    wheel_noise_mps: Annotated[Figure, within(0, 5)] = _NONE
+    """Half-width of uniform noise on each wheel's speed at each step."""
+    lidar: Lidar | None = None
+    range_sensors: tuple[RangeSensor, ...] = Field((), max_length=64)
+    """Used only if there is no lidar."""
+    command_topic: str = "cmd_vel"
+    command_type: Literal["twist", "twist-stamped"] = "twist-stamped"
+    odometry_topic: str = "odom"
+    base_frame: str = "base_link"
+
+
+def load_robot(given: Any, source: object = "robot", beside: Path = Path()) -> Robot:
+    """Return the robot that `given` describes.
+
+    That is a shipped name, a file (looked for from the folder `beside`), or a mapping of settings.
+    A mapping or a file may name a `base` robot of either kind, and give only what differs from it.
+    """
+    data, source, section = _robot_data(given, source, beside, depth=0)
+    return validate(Robot, data, source, section)
+
+
+def _robot_data(
+    given: Any, source: object, beside: Path, depth: int
+) -> tuple[dict[str, Any], object, str]:
+    section = "robot"
+    if isinstance(given, str | Path):
+        with blaming(f"{source}: robot"):
+            path = ROBOTS.find(given, beside)
+        given, source, beside, section = read_yaml(path), path, path.parent, ""
+        given = merged({"name": path.stem}, given)
+    if not isinstance(given, dict) or depth > 8:
+        raise InputError(f"{source}: robot: give a shipped name, a file or the robot's settings")
+    data = {plain_key(key): value for key, value in given.items()}
+    check_version(data, VERSION, source)
+    if "base" in data:
+        base = validate(Robot, *_robot_data(data.pop("base"), source, beside, depth + 1))
+        data = merged(base.as_data(), data)
+    return data, source, section

@@ -1,0 +1,1 @@
+"""Experiments, the engines that evaluate genomes, searches and runs."""

@@ -1,0 +1,189 @@
+"""The experiment file: task, robot, controller, search and engine."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from neuromod_controller.blueprint import Blueprint
+from neuromod_controller.genome import Encoding
+from neuromod_controller.models import MODELS
+from neuromod_core.beams import Beams
+from neuromod_core.errors import InputError, blaming
+from neuromod_core.files import Shelf, parse_yaml, read_yaml
+from neuromod_core.lanes import Clock
+from neuromod_core.model import Model
+from neuromod_core.registry import Named, Registry
+from neuromod_core.robot import ROBOTS, Robot, load_robot
+from neuromod_core.settings import Settings, check_version, merged, plain_key, validate
+from neuromod_evolution.engine import Engine
+from neuromod_evolution.engines import ENGINES
+from neuromod_evolution.problem import Problem
+from neuromod_evolution.search import Search
+from neuromod_evolution.searches import SEARCHES
+from sim_world.task import Task
+from sim_world.tasks import TASKS
+
+EXPERIMENTS = Shelf("experiment", Path(__file__).parent / "experiments", ".yaml")
+VERSION = 1
+MOST_LOCI, MOST_EPISODES = 250_000_000, 20_000_000  # in one generation; about 1 GB each
+Overrides = Mapping[str, Any] | Iterable[str]
+N = TypeVar("N", bound=Named)
+
+# Per section: the key that names its class, where that is looked up, and the default.
+SECTIONS: dict[str, tuple[str, Registry[Any], str | None]] = {
+    "task": ("name", TASKS, None),
+    "controller": ("model", MODELS, "ctrnn"),
+    "search": ("algorithm", SEARCHES, "ga"),
+    "engine": ("name", ENGINES, "planar"),
+}
+
+
+class _Outline(Settings):
+    version: Literal[1] = 1
+    seed: int = Field(0, ge=0, lt=2**63)
+    task: Any
+    robot: Any = "khepera"
+    controller: Any = None
+    search: Any = None
+    engine: Any = None
+
+
+@dataclass(frozen=True)
+class Chosen(Generic[N]):
+    """A model, task, search or engine, with its checked settings."""
+
+    kind: type[N]
+    settings: Any
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A checked experiment, with every default filled in."""
+
+    name: str
+    seed: int
+    task: Chosen[Task]
+    robot: Robot
+    controller: Chosen[Model]
+    search: Chosen[Search]
+    engine: Chosen[Engine]
+
+    def problem(self) -> Problem:
+        task = self.task.kind(self.task.settings, self.robot, Clock())
+        interface = task.interface(brake=self.controller.settings.brake)
+        blueprint = Blueprint(self.controller.kind, self.controller.settings, interface)
+        return Problem(self.task.kind, self.task.settings, self.robot, blueprint)
+
+    def open_engine(self, problem: Problem, encoding: Encoding, workers: int | None = None) -> Engine:
+        return self.engine.kind(self.engine.settings, problem, encoding, workers)
+
+    def as_data(self) -> dict[str, Any]:
+        """Return data that stands alone: the robot is written out in full."""
+        data: dict[str, Any] = {"version": VERSION, "seed": self.seed}
+        for section, (key, _, _) in SECTIONS.items():
+            chosen = getattr(self, section)
+            data[section] = {key: chosen.kind.name, **chosen.settings.as_data()}
+        return data | {"robot": self.robot.as_data()}
+
+
+def load_experiment(name: str | Path, overrides: Overrides = ()) -> Experiment:
+    """Load a file or a shipped experiment. `overrides` maps dotted keys, or lists "KEY=VALUE"."""
+    path = EXPERIMENTS.find(name)
+    source = name if path.parent == EXPERIMENTS.folder else path
+    return parse_experiment(read_yaml(path), source, overrides, path.parent)
+
+
+def parse_experiment(
+    data: dict[str, Any], source: object, overrides: Overrides = (), beside: Path = Path()
+) -> Experiment:
+    """Check the data of an experiment. Files that it names are looked for from `beside`."""
+    data, name = merged({}, data), Path(str(source)).stem
+    check_version(data, VERSION, source)
+    changes = parse_overrides(overrides)
+    if changes:
+        source = f"{source} with --set"
+    for key, value in changes:
+        with blaming(source):
+            data = _overridden(data, key.split("."), value)
+    outline = validate(_Outline, data, source)
+    sections = {section: _chosen(section, getattr(outline, section), source) for section in SECTIONS}
+    robot = load_robot(outline.robot, source, beside)
+    experiment = Experiment(name, outline.seed, robot=robot, **sections)
+    with blaming(source):
+        _check_fit(experiment)
+    return experiment
+
+
+def parse_overrides(overrides: Overrides) -> list[tuple[str, Any]]:
+    """Return (dotted key, value) pairs, with those that choose a class or a robot first."""
+    pairs = list(overrides.items()) if isinstance(overrides, Mapping) else list(map(_pair, overrides))
+    choosing = {"robot", *SECTIONS, *(f"{section}.{key}" for section, (key, *_) in SECTIONS.items())}
+    tidy = [(".".join(map(plain_key, key.split("."))), value) for key, value in pairs]
+    return sorted(tidy, key=lambda pair: pair[0] not in choosing)
+
+
+def _pair(override: str) -> tuple[str, Any]:
+    key, equals, text = override.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"--set {override}: write it as KEY=VALUE, such as search.population=200")
+    return key, parse_yaml(text, f"--set {key}")
+
+
+def _as_section(section: str, given: Any) -> dict[str, Any]:
+    """A section may be given by its name alone."""
+    key = "base" if section == "robot" else SECTIONS[section][0]
+    if isinstance(given, dict) or given is None:
+        return merged({}, given or {})
+    return {key: given}
+
+
+def _overridden(data: dict[str, Any], path: list[str], value: Any) -> dict[str, Any]:
+    section, *keys = path
+    for key in reversed(keys):
+        value = {key: value}
+    if section == "robot" and isinstance(value, str | Path):  # a path typed here starts here
+        return data | {"robot": ROBOTS.find(value).resolve()}
+    if section == "robot":
+        return data | {"robot": merged(_as_section("robot", data.get("robot", "khepera")), value or {})}
+    if section not in SECTIONS:
+        return data | {section: value}
+    (key, registry, _), new = SECTIONS[section], _as_section(section, value)
+    old = _as_section(section, data.get(section))
+    if key in new:  # the file's settings were for another class, and only shared ones carry over
+        with blaming(f"{section}.{key}"):
+            known = registry.find(str(new[key])).settings_type().model_fields
+        old = {name: setting for name, setting in old.items() if name in known}
+    return data | {section: merged(old, new)}
+
+
+def _chosen(section: str, given: Any, source: object) -> Chosen[Any]:
+    key, registry, default = SECTIONS[section]
+    settings = _as_section(section, given)
+    name = settings.pop(key, default)
+    if not isinstance(name, str):
+        raise InputError(f"{source}: {section}.{key}: give one of {', '.join(registry.names())}")
+    with blaming(f"{source}: {section}.{key}"):
+        kind = registry.find(name)
+    return Chosen(kind, validate(kind.settings_type(), settings, source, section))
+
+
+def _check_fit(experiment: Experiment) -> None:
+    """Refuse what cannot work together, before any work starts."""
+    problem, search = experiment.problem(), experiment.search.settings
+    Beams.of(problem.blueprint.interface)
+    experiment.engine.kind.check(problem.task())
+    loci = search.population * problem.blueprint.space().length
+    if loci > MOST_LOCI:
+        raise InputError(
+            f"search.population: that makes {loci:,} genes, over the limit of {MOST_LOCI:,}; "
+            "lower it or controller.neurons"
+        )
+    validated = search.candidates * (search.validation_episodes or 0)
+    if max(search.population * search.episodes, validated) > MOST_EPISODES:
+        raise InputError(
+            f"search.episodes: over the limit of {MOST_EPISODES:,} episodes a generation; "
+            "lower it or search.population"
+        )

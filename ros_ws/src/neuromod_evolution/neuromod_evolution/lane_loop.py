@@ -1,0 +1,129 @@
+# mypy: ignore-errors
+"""The loop that keeps 16 lanes busy with episodes. It calls the kernels by their addresses.
+
+Numba's disk cache notices changes to this file only, so nothing here may come from another.
+"""
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+
+LANES = 16
+DECODE, RESET_WORLD, RESET_MODEL, SENSE, THINK, ACT, REPORT = range(7)  # rows of `calls`
+SEED, FRESH, OVER = range(3)  # the first rows of memory
+PATIENCE = 32  # idle lane-steps after which a refill is worth its cost of a few steps
+
+
+def _compiled(function):
+    options = {"nogil": True, "error_model": "numpy"}
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # there is nowhere to write a cache
+        return njit(**options)(function)
+
+
+@intrinsic
+def _call(_, code, memory, scratch, tables):
+    def emit(context, builder, signature, args):
+        pointer = ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer] * 3).as_pointer()
+        builder.call(builder.inttoptr(args[0], kind), [builder.inttoptr(a, pointer) for a in args[1:]])
+        return context.get_dummy_value()
+
+    return types.void(code, memory, scratch, tables), emit
+
+
+@intrinsic
+def _claim(_, counter, count):
+    """Add to counter[0] atomically, and return what it held."""
+
+    def emit(context, builder, signature, args):
+        cell = context.make_array(counter)(context, builder, args[0]).data
+        return builder.atomic_rmw("add", cell, args[1], "monotonic")
+
+    return types.int64(counter, types.int64), emit
+
+
+@_compiled
+def run_jobs(calls, cells, decoder, rows, genomes, members, seeds, queue, results):
+    """Run (genome, episode) jobs until the queue, which all threads share, is empty.
+
+    `members` lists the genomes to run, and `queue[0]` counts the jobs taken. `decoder` is the
+    memory of the decoding kernel, with the genome first. `rows` holds three lists: the cells to
+    copy from there, the cells of the lanes that they go to, and the cells of the outcomes.
+    Return how many steps the lanes made together, idle or not.
+    """
+    sources, targets, outcome_rows = rows
+    episodes = seeds.shape[1]
+    total = len(members) * episodes
+    seed_bits, jobs = cells[SEED].view(np.uint32), np.full(LANES, -1)
+    taking = np.zeros(LANES, np.float32)
+    idle, waited, decoded, more, rounds = LANES, 0, -1, True, 0
+
+    def run(stage):
+        _call(calls[stage, 0], calls[stage, 1], calls[stage, 2], calls[stage, 3])
+
+    while True:
+        if more and (idle == LANES or waited >= PATIENCE):
+            job = _claim(queue, idle)
+            stop = min(job + idle, total)
+            more, waited, lane = stop < total, 0, 0
+            cells[FRESH] = 0
+            while job < stop:
+                genome = members[job // episodes]
+                taking[:] = 0
+                for own in range(job, min(stop, (job // episodes + 1) * episodes)):
+                    while jobs[lane] >= 0:
+                        lane += 1
+                    jobs[lane] = genome * episodes + own % episodes
+                    seed_bits[lane] = seeds[genome % len(seeds), own % episodes]
+                    cells[FRESH, lane] = taking[lane] = 1
+                    job, idle = own + 1, idle - 1
+                if genome != decoded:
+                    for locus in range(genomes.shape[1]):
+                        decoder[locus] = genomes[genome, locus]
+                    run(DECODE)
+                    decoded = genome
+                for k in range(len(sources)):
+                    _spread(cells, targets[k], decoder[sources[k]], taking)
+            run(RESET_WORLD)
+            run(RESET_MODEL)
+        if idle == LANES:
+            return rounds * LANES
+        run(SENSE)
+        run(THINK)
+        run(ACT)
+        rounds += 1
+        ended = False
+        for lane in range(LANES):
+            ended |= (cells[OVER, lane] > 0) & (jobs[lane] >= 0)
+        if ended:
+            run(REPORT)
+            for lane in range(LANES):
+                if cells[OVER, lane] > 0 and jobs[lane] >= 0:
+                    for k in range(len(outcome_rows)):
+                        results[k, jobs[lane]] = cells[outcome_rows[k], lane]
+                    jobs[lane], idle = -1, idle + 1
+        waited += idle
+
+
+@intrinsic
+def _spread(_, cells, row, number, taking):
+    """cells[row, taking > 0] = number, in one instruction."""
+
+    def emit(context, builder, signature, args):
+        vector = ir.VectorType(ir.FloatType(), LANES)
+
+        def as_vectors(position):
+            array = context.make_array(signature.args[position])(context, builder, args[position])
+            return builder.bitcast(array.data, vector.as_pointer())
+
+        cell = builder.gep(as_vectors(0), [args[1]], source_etype=vector)
+        first = builder.insert_element(vector(ir.Undefined), args[2], ir.IntType(32)(0))
+        everywhere = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        mask = builder.fcmp_ordered(">", builder.load(as_vectors(3), align=4), vector(None))
+        builder.store(builder.select(mask, everywhere, builder.load(cell)), cell)
+        return context.get_dummy_value()
+
+    return types.void(cells, types.intp, types.float32, taking), emit

@@ -1,0 +1,32 @@
+"""A task, a robot and a kind of controller: all that an engine needs to run episodes."""
+
+from dataclasses import dataclass, replace
+
+from neuromod_controller.blueprint import Blueprint
+from neuromod_core.errors import InputError, suggest
+from neuromod_core.lanes import Clock
+from neuromod_core.model import ModelSettings
+from neuromod_core.robot import Robot
+from sim_world.task import Task, TaskSettings
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`robot` is the one simulated; the controller believes in the one in its interface."""
+
+    task_type: type[Task]
+    task_settings: TaskSettings
+    robot: Robot
+    blueprint: Blueprint
+
+    def task(self, clock: Clock | None = None) -> Task:
+        return self.task_type(self.task_settings, self.robot, clock or Clock())
+
+    def scripted(self, name: str | None = None) -> "Problem":
+        """Return the problem with one of the task's baselines as its controller."""
+        baselines = self.task_type.baselines
+        name = name or next(iter(baselines))
+        if name not in baselines:
+            raise InputError(f"unknown baseline '{name}'; {suggest(name, baselines)}")
+        blueprint = replace(self.blueprint, model=baselines[name], settings=ModelSettings())
+        return replace(self, blueprint=blueprint)

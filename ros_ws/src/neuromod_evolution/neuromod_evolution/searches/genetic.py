@@ -1,0 +1,121 @@
+"""Genetic algorithms."""
+
+import math
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from neuromod_controller.genome import Genomes
+from neuromod_evolution.engine import Outcomes
+from neuromod_evolution.mutation import MutationSettings, mutate, redraw
+from neuromod_evolution.search import Scores, Search
+
+
+class GaSettings(MutationSettings):
+    elite: float = Field(0.2, gt=0, lt=1)
+    """The share that survives, is tested again and breeds."""
+
+
+class Ga(Search):
+    """Keep the best fifth, test them again, and fill the population with their mutants."""
+
+    name = "ga"
+    settings: GaSettings
+
+    def ask(self, rng: np.random.Generator) -> Genomes:
+        count = self.settings.population
+        if not self.state:
+            return self.space.random(rng, count)
+        elite = self.order()[: min(max(round(count * self.settings.elite), 1), count - 1)]
+        genomes: Genomes = self.state["genomes"][np.resize(elite, count)]
+        mutate(genomes[len(elite) :], self.space, self.settings, rng)
+        return genomes
+
+
+class TournamentSettings(MutationSettings):
+    mutation_rate: float = Field(0.04, ge=0, le=1)
+    """The chance that a gene mutates."""
+    redraw_share: float = Field(1, ge=0, le=1)
+    """A discrete gene is drawn afresh instead, at this share of the mutation rate."""
+    reset_rate: float = Field(0.0001, ge=0, le=1)
+    """The chance that any gene is drawn afresh."""
+    tournament: int = Field(3, ge=1, le=100)
+    """Each parent is the best of this many random picks."""
+
+
+class Tournament(Search):
+    """Buckley's GA (2008, §8.2.3): tournaments of three, no crossover and no elite.
+
+    The source prints its rates as 0.04% and 0.0001%; we read both percent signs as slips.
+    """
+
+    name = "tournament"
+    settings: TournamentSettings
+
+    def ask(self, rng: np.random.Generator) -> Genomes:
+        count = self.settings.population
+        if not self.state:
+            return self.space.random(rng, count)
+        picks = rng.integers(count, size=(count, self.settings.tournament))
+        winners = picks[np.arange(count), self.state["scores"][picks].argmax(axis=1)]
+        genomes: Genomes = self.state["genomes"][winners]
+        mutate(genomes, self.space, self.settings, rng)
+        redraw(genomes, self.space.in_use(genomes), self.settings.reset_rate, rng)
+        return genomes
+
+
+class DistributedSettings(MutationSettings):
+    mutation_rate: float = Field(0.04, ge=0, le=1)
+    """The chance that a gene mutates."""
+    redraw_share: float = Field(1, ge=0, le=1)
+    """A discrete gene is drawn afresh instead, at this share of the mutation rate."""
+
+    @field_validator("population")
+    @classmethod
+    def _fills_a_torus(cls, population: int) -> int:
+        if _rows(population) < 3:
+            raise ValueError("should fill a grid of at least 3 by 3, as 100 and 512 do")
+        return population
+
+
+def _rows(population: int) -> int:
+    return max(rows for rows in range(1, math.isqrt(population) + 1) if population % rows == 0)
+
+
+class Distributed(Search):
+    """The GasNet papers' GA: genomes sit on a torus and compete with their eight neighbours.
+
+    A breeding event ranks a random 3 x 3 pool, picks a parent in proportion to rank, and lets its
+    mutant replace a member picked in proportion to reversed rank. Departure: a generation's parents
+    are all picked before its children move in, so that they can be evaluated together.
+    """
+
+    name = "distributed"
+    settings: DistributedSettings
+
+    def ask(self, rng: np.random.Generator) -> Genomes:
+        count = self.settings.population
+        if not self.state:
+            return self.space.random(rng, count)
+        rows = _rows(count)
+        row, column = np.divmod(rng.integers(count, size=(count, 1)), count // rows)
+        down, across = np.divmod(np.arange(9), 3)
+        pools = (row + down - 1) % rows * (count // rows) + (column + across - 1) % (count // rows)
+        worst_first = np.lexsort((rng.random(pools.shape), self.state["scores"][pools]))
+        ranked = np.take_along_axis(pools, worst_first, axis=1)
+        parent, victim = rng.choice(9, (2, count), p=np.arange(1, 10) / 45)
+        self.state["victims"] = ranked[np.arange(count), 8 - victim]
+        children: Genomes = self.state["genomes"][ranked[np.arange(count), parent]]
+        mutate(children, self.space, self.settings, rng)
+        return children
+
+    def tell(
+        self, genomes: Genomes, scores: Scores, outcomes: Outcomes, rng: np.random.Generator
+    ) -> None:
+        if not self.state:
+            super().tell(genomes, scores, outcomes, rng)
+            return
+        # Of the children that aim at one cell, the last stays.
+        cells, from_end = np.unique(self.state.pop("victims")[::-1], return_index=True)
+        self.state["genomes"][cells] = genomes[::-1][from_end]
+        self.state["scores"][cells] = scores[::-1][from_end]

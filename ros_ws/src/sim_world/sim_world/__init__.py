@@ -1,0 +1,1 @@
+"""Tasks, and the planar and PyBullet bodies that carry them out."""

@@ -1,0 +1,101 @@
+"""A task joined to a simulated robot: the world's whole side of an episode.
+
+A step is `measure`, `observe`, (the controller), `drive`, `move`, `advance`. The planar body is
+`measure` and `move`; another body stands in for those two by filling the same fields.
+"""
+
+from neuromod_core.beams import Beams
+from neuromod_core.chain import Ports
+from neuromod_core.errors import RuleError
+from neuromod_core.lanes import Part, Value, as_value, cos, sin, stack, state, when, where, wrap
+from neuromod_core.virtual import Pose
+from sim_world.motors import Motors
+from sim_world.scene import Rays, cast, clearance
+from sim_world.sensors import distance_sensors
+from sim_world.task import Step, Task, WheeledTask
+
+
+class World(Part):
+    """All methods are traced."""
+
+    def __init__(self, task: Task, beams: Beams, ports: Ports) -> None:
+        self.task, self.beams, self.ports, self.clock = task, beams, ports, task.clock
+        self.pose = state(3)  # metres, metres, radians
+        self.pose_before, self.touching, self.over = state(3), state(), state()
+        self.distances_m = state(len(beams))  # true ones
+        self.wheels_mps = state(2)  # true ones, for the coming period
+        self.motors = Motors(task) if isinstance(task, WheeledTask) else None
+        self.sensors = distance_sensors(task, beams) if isinstance(task, WheeledTask) else None
+
+    def reset(self) -> None:
+        """Begin the episode of the clock's seed."""
+        self.clock.step = as_value(0)
+        self.clear()
+        for part in (self.task, self.motors, self.sensors):
+            if part is not None:
+                part.clear()
+                part.reset()
+        self._place()
+        self.ports.event = as_value(0)
+
+    def _place(self) -> None:
+        self.pose = self.task.placement * [self.task.unit_m, self.task.unit_m, 1]
+        if self.motors:
+            self.motors.stop()
+
+    def _in_task_units(self, pose: Value) -> Pose:
+        return Pose(pose[0] * (1 / self.task.unit_m), pose[1] * (1 / self.task.unit_m), pose[2])
+
+    def measure(self) -> None:
+        beams, unit_m = self.beams, self.task.unit_m
+        x, y, heading = self._in_task_units(self.pose)
+        c, s = cos(heading), sin(heading)
+        ahead, left = beams.x_m / unit_m, beams.y_m / unit_m
+        rays = Rays(
+            x + c * ahead - s * left,
+            y + s * ahead + c * left,
+            c * beams.cos - s * beams.sin,
+            s * beams.cos + c * beams.sin,
+        )
+        self.distances_m = cast(self.task.scene(), rays) * unit_m
+
+    def observe(self) -> None:
+        if self.sensors:
+            self.ports.ranges = self.sensors.read(self.distances_m)
+        signals = as_value(self.task.sense(self._in_task_units(self.pose)))
+        if signals.size != self.ports.signals.size:
+            raise RuleError(f"sense() gives {signals.size} numbers for {self.ports.signals.size} signals")
+        self.ports.signals = signals
+
+    def drive(self) -> None:
+        self.pose_before = self.pose
+        if self.motors:
+            self.wheels_mps = self.motors.turn(self.ports.command)
+
+    def move(self) -> None:
+        """Roll along the arc. A move into something solid is cancelled, but the turn happens."""
+        if self.motors is None:
+            return
+        left, right = self.wheels_mps * self.task.period_s
+        forward, turn = (left + right) * 0.5, (right - left) / self.motors.track_m
+        x, y, heading = self.pose
+        midway = heading + 0.5 * turn
+        moved = stack([x + forward * cos(midway), y + forward * sin(midway), heading])
+        gap = clearance(self.task.scene(), *self._in_task_units(moved)[:2])
+        self.touching = blocked = gap < self.task.robot.radius_m / self.task.unit_m
+        self.pose = stack([where(blocked, x, moved[0]), where(blocked, y, moved[1]), wrap(heading + turn)])
+
+    def advance(self) -> None:
+        task = self.task
+        before, pose = self._in_task_units(self.pose_before), self._in_task_units(self.pose)
+        task.event = as_value(0)
+        self.over = task.advance(Step(self.ports.command, before, pose, self.touching > 0))
+        self.ports.event = task.event
+        when(task.event > 0, self._place)
+        self.clock.tick()
+
+    def outcomes(self) -> dict[str, Value]:
+        outcomes = self.task.outcomes()
+        if missing := {"fitness", "success"} - outcomes.keys():
+            raise RuleError(f"outcomes() must give {' and '.join(sorted(missing))}")
+        return {name: as_value(value) for name, value in outcomes.items()} | {"steps": self.clock.step}
