@@ -1,0 +1,1 @@
+"""Pictures, dynamics analysis, reports and published claims."""

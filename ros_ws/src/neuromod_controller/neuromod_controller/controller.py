@@ -133,7 +133,7 @@ class Controller:
         settings = validate(kind.settings_type(), entry.settings, source, "model.settings")
         blueprint = Blueprint(kind, settings, document.interface)
         with blaming(source):
-            genes = _checked_genes(blueprint.build(entry.size), document.genes)
+            genes = checked_genes(blueprint.build(entry.size), document.genes)
             controller = cls(blueprint, genes, document.experiment, document.origin)
             controller._replay(document.check)
         return controller
@@ -162,7 +162,7 @@ def _shortest(numbers: Any) -> Any:
     return np.asarray(numbers, np.float32).astype(str).astype(float).tolist()
 
 
-def _checked_genes(model: Model, stored: Mapping[str, Any]) -> Genes:
+def checked_genes(model: Model, stored: Mapping[str, Any]) -> Genes:
     genes = {}
     for name, declared in model.fields_of(Role.GENE).items():
         try:

@@ -57,7 +57,9 @@ class Literal:
             own = self._fields[name]
             numbers = genome[start : start + own.size].reshape(*own.shape)
             start += own.size
-            kept = (np.minimum(np.arange(a), b - 1) for a, b in zip(field.shape, own.shape, strict=True))
+            kept = (
+                np.minimum(np.arange(a), b - 1) for a, b in zip(field.shape, own.shape, strict=True)
+            )
             numbers = numbers[np.ix_(*kept)]
             is_presence = model.growth and name == "present"
             write(field, numbers * (np.arange(field.size) < own.size) if is_presence else numbers)
@@ -121,13 +123,20 @@ class GenomeSpace:
         """Return a genome that expresses these genes, to within rounding."""
         genome = np.full(self.length, 0.5, np.float32)
         for name, field in self._fields.items():
-            genome[self.loci[name][tuple(map(slice, genes[name].shape))]] = _unscaled(genes[name], field)
+            genome[self.loci[name][tuple(map(slice, genes[name].shape))]] = _unscaled(
+                genes[name], field
+            )
         if self.growth:
             genome[-1] = len(genes["present"]) / self.growth.most
         return genome
 
     def add_neuron(
-        self, genome: NDArray[np.float32], size: int, rng: np.random.Generator, *, copy: bool = False
+        self,
+        genome: NDArray[np.float32],
+        size: int,
+        rng: np.random.Generator,
+        *,
+        copy: bool = False,
     ) -> None:
         """Append a random neuron (with its twin), or a copy of a random one, if there is room."""
         assert self.growth
@@ -138,7 +147,9 @@ class GenomeSpace:
             genome[new] = genome[sources[new]] if copy else rng.random(len(new))
             genome[-1] = (size + unit) / self.growth.most
 
-    def delete_neuron(self, genome: NDArray[np.float32], size: int, rng: np.random.Generator) -> None:
+    def delete_neuron(
+        self, genome: NDArray[np.float32], size: int, rng: np.random.Generator
+    ) -> None:
         """Remove a random neuron (with its twin) that is no output, if there is one."""
         assert self.growth
         _, least, most, unit = self.growth

@@ -39,7 +39,9 @@ class Beams:
         robot, lidar = interface.robot, interface.robot.lidar
         sensors: Sequence[Mounted] = [lidar] if lidar else robot.range_sensors
         if interface.sectors and not sensors:
-            raise InputError(f"robot: {robot.name} senses no distance; add a lidar or range_sensors")
+            raise InputError(
+                f"robot: {robot.name} senses no distance; add a lidar or range_sensors"
+            )
         if interface.drive is None:
             sensors, bearings = [], np.zeros(0)
         elif lidar is None:
@@ -57,14 +59,14 @@ class Beams:
         return len(self.bearing_deg)
 
     @property
-    def cos(self) -> NDArray[np.float64]:
+    def cos(self) -> NDArray[np.floating[Any]]:
         return np.round(np.cos(np.radians(self.bearing_deg)), 12)
 
     @property
-    def sin(self) -> NDArray[np.float64]:
+    def sin(self) -> NDArray[np.floating[Any]]:
         return np.round(np.sin(np.radians(self.bearing_deg)), 12)
 
-    def to_rim_m(self, radius_m: float) -> NDArray[np.float64]:
+    def to_rim_m(self, radius_m: float) -> NDArray[np.floating[Any]]:
         """Return how far each ray runs before it leaves the footprint."""
         along = self.x_m * self.cos + self.y_m * self.sin
         square = along**2 + radius_m**2 - self.x_m**2 - self.y_m**2
@@ -75,7 +77,7 @@ class Beams:
         return np.flatnonzero(offsets <= width_deg / 2 + _EDGE_DEG)
 
     def members(self, sectors: Sequence[Sector]) -> NDArray[np.intp]:
-        """Return the rays of each sector, repeated to one length. An empty one takes the nearest."""
+        """Return each sector's rays, repeated to one length. An empty one takes the nearest."""
         rows = [self.within(sector.bearing_deg, sector.width_deg) for sector in sectors]
         for number, sector in enumerate(sectors):
             if not len(rows[number]):

@@ -1,7 +1,5 @@
 """The braking filter: never approach a seen point faster than the robot can stop short of it."""
 
-import numpy as np
-
 from neuromod_core.beams import Beams, usable_ranges
 from neuromod_core.lanes import Like, Value, as_value, clip, hypot, maximum, minimum, sqrt, where
 from neuromod_core.robot import Robot
@@ -31,7 +29,9 @@ def braked(speed_mps: Value, ranges: Value, beams: Beams, robot: Robot, delay_s:
     distance = minimum(usable_ranges(ranges, beams), 1e4)
     x, y = distance * beams.cos + beams.x_m, distance * beams.sin + beams.y_m
     from_centre = maximum(hypot(x, y), 1e-6)
-    gap = where(ranges < beams.min_range_m, 0, maximum(from_centre - robot.radius_m * (1 + MARGIN), 0))
+    gap = where(
+        ranges < beams.min_range_m, 0, maximum(from_centre - robot.radius_m * (1 + MARGIN), 0)
+    )
     allowed = stopping_speed(gap, delay_s, robot.acceleration_mps2)
     # Per m/s of speed, a point is approached at x / from_centre; `strain` is 1 at its limit.
     strain = x / (from_centre * maximum(allowed, 1e-9))
@@ -45,7 +45,7 @@ def braked(speed_mps: Value, ranges: Value, beams: Beams, robot: Robot, delay_s:
 
 def _is_seen(bearing_deg: float, ranges: Value, beams: Beams, robot: Robot) -> Value:
     """Does every window round this way of travel hold a beam that has not failed?"""
-    seen = as_value(np.True_)
+    seen = as_value(True)
     for centre, width in _LIDAR_WINDOWS_DEG if robot.lidar else _RING_WINDOWS_DEG:
         window = ranges[beams.within(bearing_deg + centre, width)]
         seen &= (window == window).any()

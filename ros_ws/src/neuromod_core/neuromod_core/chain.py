@@ -50,7 +50,9 @@ class Chain(Part):
 
     def _proximity(self) -> Value:
         sectors, beams = self.interface.sectors, self.beams
-        gaps = usable_ranges(self.ports.ranges, beams) - beams.to_rim_m(self.interface.robot.radius_m)
+        gaps = usable_ranges(self.ports.ranges, beams) - beams.to_rim_m(
+            self.interface.robot.radius_m
+        )
         nearest = gaps[beams.members(sectors)].min()
         return clip(1 - nearest * np.array([1 / sector.reach_m for sector in sectors]), 0, 1) ** 2
 
@@ -73,7 +75,9 @@ class Chain(Part):
         robot = self.interface.robot
         track_m = robot.track_m.middle
         fastest_wheel = abs(speed) + abs(turn) * (track_m / 2)
-        excess = maximum(fastest_wheel * (1 / robot.max_speed_mps), abs(turn) * (1 / robot.max_turn_radps))
+        excess = maximum(
+            fastest_wheel * (1 / robot.max_speed_mps), abs(turn) * (1 / robot.max_turn_radps)
+        )
         scale = 1 / maximum(excess, 1)
         speed, turn = speed * scale, turn * scale
         if robot.acceleration_mps2 is None:

@@ -71,7 +71,9 @@ def parse_yaml(text: str | bytes, source: object) -> Any:
     except RecursionError:
         raise InputError(f"{source}: nested too deeply; flatten it") from None
     except (ValueError, TypeError, LookupError, AttributeError) as error:  # from explicit tags
-        raise InputError(f"{source}: cannot be read ({error}); write the values out plainly") from None
+        raise InputError(
+            f"{source}: cannot be read ({error}); write the values out plainly"
+        ) from None
 
 
 def _parse_json(text: bytes, source: object) -> Any:
@@ -121,6 +123,20 @@ def write_atomically(path: Path, content: str | bytes, *, durable: bool = True) 
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_is_new(path: Path) -> None:
+    """Raise InputError unless a file can be made at `path` without replacing anything."""
+    if os.path.lexists(path):
+        raise InputError(f"{path}: already exists; delete it, or choose another --out")
+    if not os.path.isdir(path.parent):
+        raise InputError(f"{path.parent}: no such folder; make it, or choose another --out")
+
+
+def write_new(path: Path, content: str | bytes) -> None:
+    """Write a file that users may go on to edit, and so never over an existing one."""
+    check_is_new(path)
+    write_atomically(path, content)
 
 
 class Shelf:

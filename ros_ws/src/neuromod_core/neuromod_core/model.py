@@ -68,7 +68,9 @@ class Model(Part, Named):
         self.inputs, self.outputs = interface.input_axis, interface.output_axis
         self.growth: Growth | None = None
         if settings.mirrored and self.outputs.twins is None:
-            raise InputError("controller.mirrored: this task has no left and right; set it to false")
+            raise InputError(
+                "controller.mirrored: this task has no left and right; set it to false"
+            )
         self.declare()
 
     def declare(self) -> None:
@@ -98,7 +100,9 @@ class Model(Part, Named):
         if not self.settings.mirrored:
             return Axis(size)
         if size % 2:
-            raise InputError(f"controller.{key}: a mirrored network needs an even number, not {size}")
+            raise InputError(
+                f"controller.{key}: a mirrored network needs an even number, not {size}"
+            )
         return Axis(size, tuple((np.arange(size) ^ 1).tolist()))
 
     def network(self, size: int, most: int | None = None) -> Axis:
@@ -108,7 +112,9 @@ class Model(Part, Named):
         be padded: neurons whose `self.present` is 0 must have no effect on the others.
         """
         if size < len(self.outputs):
-            raise InputError(f"controller.neurons: at least {len(self.outputs)} for this task's outputs")
+            raise InputError(
+                f"controller.neurons: at least {len(self.outputs)} for this task's outputs"
+            )
         axis = self.layer(size)
         if most is None:
             return axis

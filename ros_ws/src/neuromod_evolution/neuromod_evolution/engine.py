@@ -28,6 +28,7 @@ class Engine(Named):
 
     settings: EngineSettings
     usual_episodes: ClassVar[int]  # enough to judge one controller in a few seconds
+    runs_baselines: ClassVar[bool] = True  # whether evaluations also run the scripted policy
 
     def __init__(
         self,

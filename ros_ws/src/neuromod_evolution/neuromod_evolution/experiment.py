@@ -77,7 +77,9 @@ class Experiment:
         blueprint = Blueprint(self.controller.kind, self.controller.settings, interface)
         return Problem(self.task.kind, self.task.settings, self.robot, blueprint)
 
-    def open_engine(self, problem: Problem, encoding: Encoding, workers: int | None = None) -> Engine:
+    def open_engine(
+        self, problem: Problem, encoding: Encoding, workers: int | None = None
+    ) -> Engine:
         return self.engine.kind(self.engine.settings, problem, encoding, workers)
 
     def as_data(self) -> dict[str, Any]:
@@ -109,7 +111,9 @@ def parse_experiment(
         with blaming(source):
             data = _overridden(data, key.split("."), value)
     outline = validate(_Outline, data, source)
-    sections = {section: _chosen(section, getattr(outline, section), source) for section in SECTIONS}
+    sections = {
+        section: _chosen(section, getattr(outline, section), source) for section in SECTIONS
+    }
     robot = load_robot(outline.robot, source, beside)
     experiment = Experiment(name, outline.seed, robot=robot, **sections)
     with blaming(source):
@@ -119,8 +123,14 @@ def parse_experiment(
 
 def parse_overrides(overrides: Overrides) -> list[tuple[str, Any]]:
     """Return (dotted key, value) pairs, with those that choose a class or a robot first."""
-    pairs = list(overrides.items()) if isinstance(overrides, Mapping) else list(map(_pair, overrides))
-    choosing = {"robot", *SECTIONS, *(f"{section}.{key}" for section, (key, *_) in SECTIONS.items())}
+    pairs = (
+        list(overrides.items()) if isinstance(overrides, Mapping) else list(map(_pair, overrides))
+    )
+    choosing = {
+        "robot",
+        *SECTIONS,
+        *(f"{section}.{key}" for section, (key, *_) in SECTIONS.items()),
+    }
     tidy = [(".".join(map(plain_key, key.split("."))), value) for key, value in pairs]
     return sorted(tidy, key=lambda pair: pair[0] not in choosing)
 
@@ -147,7 +157,9 @@ def _overridden(data: dict[str, Any], path: list[str], value: Any) -> dict[str, 
     if section == "robot" and isinstance(value, str | Path):  # a path typed here starts here
         return data | {"robot": ROBOTS.find(value).resolve()}
     if section == "robot":
-        return data | {"robot": merged(_as_section("robot", data.get("robot", "khepera")), value or {})}
+        return data | {
+            "robot": merged(_as_section("robot", data.get("robot", "khepera")), value or {})
+        }
     if section not in SECTIONS:
         return data | {section: value}
     (key, registry, _), new = SECTIONS[section], _as_section(section, value)

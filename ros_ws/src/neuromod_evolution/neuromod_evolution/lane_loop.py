@@ -28,7 +28,9 @@ def _call(_, code, memory, scratch, tables):
     def emit(context, builder, signature, args):
         pointer = ir.IntType(8).as_pointer()
         kind = ir.FunctionType(ir.VoidType(), [pointer] * 3).as_pointer()
-        builder.call(builder.inttoptr(args[0], kind), [builder.inttoptr(a, pointer) for a in args[1:]])
+        builder.call(
+            builder.inttoptr(args[0], kind), [builder.inttoptr(a, pointer) for a in args[1:]]
+        )
         return context.get_dummy_value()
 
     return types.void(code, memory, scratch, tables), emit
@@ -121,7 +123,9 @@ def _spread(_, cells, row, number, taking):
 
         cell = builder.gep(as_vectors(0), [args[1]], source_etype=vector)
         first = builder.insert_element(vector(ir.Undefined), args[2], ir.IntType(32)(0))
-        everywhere = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        everywhere = builder.shuffle_vector(
+            first, first, ir.VectorType(ir.IntType(32), LANES)(None)
+        )
         mask = builder.fcmp_ordered(">", builder.load(as_vectors(3), align=4), vector(None))
         builder.store(builder.select(mask, everywhere, builder.load(cell)), cell)
         return context.get_dummy_value()

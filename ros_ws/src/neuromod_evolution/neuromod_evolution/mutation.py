@@ -1,4 +1,4 @@
-"""Mutation. Only the loci that change are drawn, which keeps breeding far cheaper than evaluation."""
+"""Mutation. Only the loci that change are drawn, which keeps breeding cheap."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,11 +43,15 @@ def mutate(
     if space.growth:
         sizes, chances = space.sizes(children), rng.random(len(children))
         for row in np.flatnonzero(chances < 2 * settings.resize_rate).tolist():
-            resize = space.add_neuron if chances[row] < settings.resize_rate else space.delete_neuron
+            resize = (
+                space.add_neuron if chances[row] < settings.resize_rate else space.delete_neuron
+            )
             resize(children[row], int(sizes[row]), rng)
 
 
-def redraw(children: Genomes, among: NDArray[np.bool_], rate: float, rng: np.random.Generator) -> None:
+def redraw(
+    children: Genomes, among: NDArray[np.bool_], rate: float, rng: np.random.Generator
+) -> None:
     """Draw each of these loci afresh with probability `rate`."""
     chosen = _loci(children, among, rate, rng)
     children.reshape(-1)[chosen] = rng.random(len(chosen), np.float32)

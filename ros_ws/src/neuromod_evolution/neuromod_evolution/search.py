@@ -19,6 +19,8 @@ class SearchSettings(Settings):
     """Genomes evaluated in each generation."""
     generations: int = Field(300, ge=1, le=100_000_000)
     """The run ends after this many."""
+    steps: int | None = Field(None, ge=1)
+    """It also ends with the generation that passes this many robot steps, validation included."""
     episodes: int = Field(16, ge=1, le=65_536)
     """Per genome and generation. All genomes face the same ones, and each generation new ones."""
     scoring: Literal["mean", "rank-weighted"] = "mean"
@@ -41,6 +43,8 @@ class Search(Named):
     """A search keeps all that changes in `state`, and draws only from the generator it is given.
 
     That is what makes a resumed run the same as an unbroken one. Genomes lie in [0, 1].
+    A generation that is cut short is asked for again, so `ask` may add to `state` but must leave
+    the arrays in it as they are.
     """
 
     settings: SearchSettings

@@ -27,7 +27,6 @@ _CHASSIS_HEIGHT, _CASTER_RADIUS, _CASTER_LIFT = 0.02, 0.01, 0.0001
 _WALL_FRICTION, _MOTOR_TORQUE_PER_KG = 0.3, 5.0
 
 
-
 @contextmanager
 def _silenced() -> Iterator[None]:
     """PyBullet's C code prints as it starts, which would spoil --json and one-line errors."""
@@ -64,7 +63,9 @@ def check_can_run(task: Task) -> None:
 class BulletBody:
     """One robot in a physics client of its own. Every episode rebuilds the client's world."""
 
-    def __init__(self, task: Task, beams: Beams, physics_hz: float, *, window: bool = False) -> None:
+    def __init__(
+        self, task: Task, beams: Beams, physics_hz: float, *, window: bool = False
+    ) -> None:
         check_can_run(task)
         self.task, self.beams, self._window = task, beams, window
         self._bullet = bullet = _pybullet()

@@ -45,7 +45,9 @@ class Room(NamedTuple):
         return minimum(across, maximum((self.bottom - rays.y) * per_y, (self.top - rays.y) * per_y))
 
     def clearance(self, x: Value, y: Value) -> Value:
-        return minimum(minimum(x - self.left, self.right - x), minimum(y - self.bottom, self.top - y))
+        return minimum(
+            minimum(x - self.left, self.right - x), minimum(y - self.bottom, self.top - y)
+        )
 
 
 class Box(NamedTuple):

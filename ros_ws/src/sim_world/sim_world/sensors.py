@@ -18,7 +18,9 @@ class Infrared(Part):
     def reset(self) -> None:
         error, shape = self.task.intensity_error, self.gain.shape
         self.gain = self.clock.uniform("sensor gain", 1 - error, 1 + error, shape)
-        low, high = np.reshape([sensor.noise for sensor in self.task.robot.range_sensors], (-1, 2)).T
+        low, high = np.reshape(
+            [sensor.noise for sensor in self.task.robot.range_sensors], (-1, 2)
+        ).T
         self.noise = self.clock.uniform("sensor noise level", low, high, shape)
 
     def read(self, distances_m: Value) -> Value:

@@ -133,7 +133,9 @@ class WheeledTask(Task):
         return self.top_speed * self.unit_m / self.period_s
 
     def drive(self) -> Drive:
-        return Drive(speed_mps=self.speed_mps, turn_radps=2 * self.speed_mps / self.robot.track_m.middle)
+        return Drive(
+            speed_mps=self.speed_mps, turn_radps=2 * self.speed_mps / self.robot.track_m.middle
+        )
 
     def view(self) -> Box | None:
         """Return the part of the plane to draw, if not the scene's room."""

@@ -64,7 +64,9 @@ class World(Part):
             self.ports.ranges = self.sensors.read(self.distances_m)
         signals = as_value(self.task.sense(self._in_task_units(self.pose)))
         if signals.size != self.ports.signals.size:
-            raise RuleError(f"sense() gives {signals.size} numbers for {self.ports.signals.size} signals")
+            raise RuleError(
+                f"sense() gives {signals.size} numbers for {self.ports.signals.size} signals"
+            )
         self.ports.signals = signals
 
     def drive(self) -> None:
@@ -83,7 +85,9 @@ class World(Part):
         moved = stack([x + forward * cos(midway), y + forward * sin(midway), heading])
         gap = clearance(self.task.scene(), *self._in_task_units(moved)[:2])
         self.touching = blocked = gap < self.task.robot.radius_m / self.task.unit_m
-        self.pose = stack([where(blocked, x, moved[0]), where(blocked, y, moved[1]), wrap(heading + turn)])
+        self.pose = stack(
+            [where(blocked, x, moved[0]), where(blocked, y, moved[1]), wrap(heading + turn)]
+        )
 
     def advance(self) -> None:
         task = self.task
@@ -98,4 +102,6 @@ class World(Part):
         outcomes = self.task.outcomes()
         if missing := {"fitness", "success"} - outcomes.keys():
             raise RuleError(f"outcomes() must give {' and '.join(sorted(missing))}")
-        return {name: as_value(value) for name, value in outcomes.items()} | {"steps": self.clock.step}
+        return {name: as_value(value) for name, value in outcomes.items()} | {
+            "steps": self.clock.step
+        }

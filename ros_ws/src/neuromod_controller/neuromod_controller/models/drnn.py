@@ -67,8 +67,14 @@ class Drnn(Model):
         self.table_out = choice(4, outputs, hidden if own else 1, options=3)
         self.eta = gene(span=(0, settings.fastest_rate))
         if settings.evolve_w0:
-            self.w0_in, self.w0_out = gene(hidden, inputs, span=span), gene(outputs, hidden, span=span)
-        self.rates_in, self.rates_out = derived(*self.table_in.shape), derived(*self.table_out.shape)
+            self.w0_in, self.w0_out = (
+                gene(hidden, inputs, span=span),
+                gene(outputs, hidden, span=span),
+            )
+        self.rates_in, self.rates_out = (
+            derived(*self.table_in.shape),
+            derived(*self.table_out.shape),
+        )
         self.w_in, self.w_out = state(hidden, inputs), state(outputs, hidden)
         self.h, self.y, self.modulators = state(hidden), state(outputs), state(2)
 

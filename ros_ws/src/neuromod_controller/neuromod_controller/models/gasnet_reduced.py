@@ -111,7 +111,9 @@ class ReducedGasNet(NoGas):
     def step(self, x: Value) -> Value:
         up, down = self.raises @ self.gas, self.lowers @ self.gas
         gain = clip(self.k0 + up * (4 - self.k0) - down * (self.k0 + 4), -4, 4)
-        emits = (self.y > self.settings.output_threshold) | (up + down > self.settings.gas_threshold)
+        emits = (self.y > self.settings.output_threshold) | (
+            up + down > self.settings.gas_threshold
+        )
         self.gas = clip(self.gas + where(emits, self.rise_rate, self.fall_rate), 0, 1)
         return self._fire(gain, x)
 

@@ -43,7 +43,9 @@ def _processor() -> tuple[str, str]:
 def _target() -> llvm.TargetMachine:
     cpu, features = _processor()
     target = llvm.Target.from_default_triple()
-    return target.create_target_machine(cpu, features, opt=2, reloc="pic", codemodel="small", jit=True)
+    return target.create_target_machine(
+        cpu, features, opt=2, reloc="pic", codemodel="small", jit=True
+    )
 
 
 def _compile(text: str) -> bytes:

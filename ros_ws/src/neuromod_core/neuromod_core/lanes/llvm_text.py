@@ -147,10 +147,15 @@ class LlvmWriter:
         number = next(n for n, known in enumerate(self.tables) if known is table)
         slot = self._emit(f"getelementptr ptr, ptr %tables, i64 {number}")
         base, element = self._emit(f"load ptr, ptr {slot}"), _TABLE_ELEMENTS[table.dtype.name]
-        places = self._emit(f"getelementptr {element}, ptr {base}, {self._type(Kind.BITS)} {position}")
+        places = self._emit(
+            f"getelementptr {element}, ptr {base}, {self._type(Kind.BITS)} {position}"
+        )
         vector, pointers = f"<{self.width} x {element}>", f"<{self.width} x ptr>"
         suffix = f"v{self.width}{np.dtype(table.dtype).kind.replace('u', 'i')}{8 * table.itemsize}"
-        function, mask = f"{vector} @llvm.masked.gather.{suffix}.v{self.width}p0", self._type(Kind.MASK)
+        function, mask = (
+            f"{vector} @llvm.masked.gather.{suffix}.v{self.width}p0",
+            self._type(Kind.MASK),
+        )
         self._declarations[f"declare {function}({pointers}, i32, {mask}, {vector})"] = None
         found = self._emit(
             f"call {function}({pointers} {places}, i32 {table.itemsize}, "

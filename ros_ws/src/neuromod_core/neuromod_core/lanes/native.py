@@ -26,7 +26,9 @@ class Kernels:
     name them, so a program's code, and its cache entry, do not depend on the programs after it.
     """
 
-    def __init__(self, programs: Iterable[Program], width: int, first: Iterable[Value] = ()) -> None:
+    def __init__(
+        self, programs: Iterable[Program], width: int, first: Iterable[Value] = ()
+    ) -> None:
         self.width, self.cells, self.scratch_cells = width, 0, 0
         self.offsets: dict[Value, int] = {}
         self.addresses: dict[Program, tuple[int, int]] = {}  # of the code, and of its tables

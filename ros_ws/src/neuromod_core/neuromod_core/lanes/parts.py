@@ -152,7 +152,7 @@ class Program:
         self.values = in_order(self.updates.values())
         self.reads = [value for value in self.values if isinstance(value, Field)]
 
-    def without(self, *frozen: Field) -> Program:
+    def without(self, *frozen: Value) -> Program:
         """Return the program that leaves these fields as they are."""
         left_out = set(frozen)
         return Program({f: v for f, v in self.updates.items() if f not in left_out}, self.result)

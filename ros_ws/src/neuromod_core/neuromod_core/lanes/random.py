@@ -20,7 +20,7 @@ def _mix(bits: Value) -> Value:
 
 
 def _stream_keys(stream: str, shape: tuple[int, ...]) -> Value:
-    """One key per element. It does not depend on the shape, so padding a network changes nothing."""
+    """One key per element, whatever the shape, so that padding a network changes nothing."""
     keys = as_value(crc32(stream.encode()), Kind.BITS)
     for index in np.indices(shape):
         keys = _mix(keys + index)

@@ -195,7 +195,9 @@ class Value:
         return self._pick(self._positions()[index])
 
     def __setitem__(self, index: Any, value: Any) -> NoReturn:
-        raise RuleError("values are immutable: build a new one with where(), stack() or concatenate()")
+        raise RuleError(
+            "values are immutable: build a new one with where(), stack() or concatenate()"
+        )
 
     @property
     def T(self) -> Value:

@@ -45,7 +45,9 @@ class Planar(Engine):
         ports = Ports(interface, beams)
         self.world = world = World(self.problem.task(self.clock), beams, ports)
         self.chain = chain = Chain(interface, beams, ports)
-        self.reset = trace(*(lambda f=f: when(self.fresh > 0, f) for f in (world.reset, chain.clear)))  # type: ignore[misc]
+        self.reset = trace(
+            *(lambda f=f: when(self.fresh > 0, f) for f in (world.reset, chain.clear))
+        )
         self.sense = trace(world.measure, world.observe, chain.sense).without(world.distances_m)
         self.act = trace(chain.act, world.drive, world.move, world.advance)
         self.report = trace(world.outcomes)
@@ -59,8 +61,8 @@ class Planar(Engine):
         return self._batches[size]
 
     def evaluate(self, genomes: Genomes, seeds: Seeds) -> Outcomes:
-        genomes = np.require(genomes, np.float32, "CW")
-        seeds = np.require(np.atleast_2d(seeds), np.uint32, "CW")
+        genomes = np.require(genomes, np.float32, ["C", "W"])
+        seeds = np.require(np.atleast_2d(seeds), np.uint32, ["C", "W"])
         if genomes.shape[1] != self.encoding.length or len(seeds) not in (1, len(genomes)):
             raise ValueError(f"genomes {genomes.shape} and seeds {seeds.shape} do not fit")
         # Padding costs its square, and each size a compilation: round sizes up a little.
@@ -75,7 +77,9 @@ class Planar(Engine):
         results = np.empty((sum(f.size for f in fields.values()), shape[0] * shape[1]), np.float32)
 
         def work(thread: int) -> int:
-            return sum(b.run(thread, genomes, own, seeds, queue, results) for b, own, queue in groups)
+            return sum(
+                b.run(thread, genomes, own, seeds, queue, results) for b, own, queue in groups
+            )
 
         others = [self._threads.submit(work, thread) for thread in range(1, self.workers)]
         self.lane_steps += work(0) + sum(other.result() for other in others)
@@ -98,7 +102,9 @@ class _Batch:
         model = engine.problem.blueprint.build(size, engine.clock)
         reset = trace(lambda: when(engine.fresh > 0, lambda: start(model)))
         step = trace(lambda: think(model, engine.chain))
-        if written := [f.name for p in (reset, step) for f in p.updates if f.role is not Role.STATE]:
+        if written := [
+            f.name for p in (reset, step) for f in p.updates if f.role is not Role.STATE
+        ]:
             raise RuleError(f"{written[0]} is constant in life: copy it to a state() in reset()")
         world = [engine.reset, engine.sense, engine.act, engine.report]
         header = [engine.clock.seed, engine.fresh, engine.world.over]
@@ -106,7 +112,9 @@ class _Batch:
         needed = list({f: None for f in (*step.reads, *reset.reads) if f.role is not Role.STATE})
         genome = state(engine.encoding.length)
         decode = trace(lambda: engine.encoding.express(genome, model), model.decode)
-        decode = Program({field: decode.updates[field] for field in needed if field in decode.updates})
+        decode = Program(
+            {field: decode.updates[field] for field in needed if field in decode.updates}
+        )
         decoder = Kernels([decode], 1, [genome, *needed])
         outcomes = lanes.cells_of(engine.report.result.values())
         rows = decoder.cells_of(needed), lanes.cells_of(needed), outcomes

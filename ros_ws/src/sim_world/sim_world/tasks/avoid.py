@@ -18,7 +18,7 @@ FREE_AT_START = 8  # from the robot's centre
 
 
 class TurnAway(Model):
-    """Drive on, and turn away from the nearer side, keeping to that choice until the way is clear."""
+    """Turn away from the nearer side, and keep to that choice until the way is clear."""
 
     def declare(self) -> None:
         self.way = state()
@@ -64,7 +64,9 @@ class Avoid(WheeledTask):
     def inputs(self) -> list[Input]:
         if self.robot.lidar is None:
             return list(self.standard_sectors())
-        return [sector for bearing in range(15, 180, 30) for sector in self.sectors(bearing, 30, REACH)]
+        return [
+            sector for bearing in range(15, 180, 30) for sector in self.sectors(bearing, 30, REACH)
+        ]
 
     def reset(self) -> None:
         draw, count = self.clock.uniform, self.settings.obstacles

@@ -92,7 +92,9 @@ class Foraging(WheeledTask):
 
     def declare(self) -> None:
         settings = self.settings
-        self.hunt = Predators(1.5, 80, 0.1) if settings.pursuit == "fast" else Predators(1, 60, 0.05)
+        self.hunt = (
+            Predators(1.5, 80, 0.1) if settings.pursuit == "fast" else Predators(1, 60, 0.05)
+        )
         self.plants = state(2, settings.plants)  # x, then y
         self.predators, self.headings = state(2, settings.predators), state(2, settings.predators)
         self.energy, self.eaten, self.caught = state(), state(), state()
@@ -159,7 +161,7 @@ class Foraging(WheeledTask):
 
     def markers(self) -> list[Marker]:
         return [
-            Marker(label, colour, Discs(*wrap(places, SIDE), RADIUS))
+            Marker(label, colour, Discs(wrap(places[0], SIDE), wrap(places[1], SIDE), RADIUS))
             for label, colour, places in (
                 ("plant", "#3f9b4b", self.plants),
                 ("predator", "#d1453b", self.predators),

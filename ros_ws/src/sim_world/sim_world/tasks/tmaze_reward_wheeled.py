@@ -47,7 +47,10 @@ class WheeledRewardMaze(WheeledTask):
 
     def declare(self) -> None:
         self.is_double = self.settings.maze == "double"
-        self.goal_x, self.goal_y = state(), state()  # which side, ±1; goal_y only in the double maze
+        self.goal_x, self.goal_y = (
+            state(),
+            state(),
+        )  # which side, ±1; goal_y only in the double maze
         self.trial, self.steps_in_trial = state(), state()
         self.wins, self.approach = state(TRIALS), state()
 
@@ -79,7 +82,10 @@ class WheeledRewardMaze(WheeledTask):
                 Box(-CROSS_END, 0, -BAR_END, CROSS_BOTTOM),
                 Box(BAR_END, 0, CROSS_END, CROSS_BOTTOM),
             ]
-        beside_stem = [Box(-BAR_END, 0, -HALF_WIDTH, BAR_BOTTOM), Box(HALF_WIDTH, 0, BAR_END, BAR_BOTTOM)]
+        beside_stem = [
+            Box(-BAR_END, 0, -HALF_WIDTH, BAR_BOTTOM),
+            Box(HALF_WIDTH, 0, BAR_END, BAR_BOTTOM),
+        ]
         return [*room, *beside_stem]
 
     def markers(self) -> list[Marker]:
@@ -88,7 +94,9 @@ class WheeledRewardMaze(WheeledTask):
             x, half_x, half_y = CROSS_MIDDLE, half_y, half_x
             y += self.goal_y * (CROSS_TOP - BAR_MIDDLE - ZONE / 2)
         middle = self.goal_x * x
-        return [Marker("goal", "#222222", Box(middle - half_x, y - half_y, middle + half_x, y + half_y))]
+        return [
+            Marker("goal", "#222222", Box(middle - half_x, y - half_y, middle + half_x, y + half_y))
+        ]
 
     def _in_an_end(self, pose: Pose) -> Value:
         if not self.is_double:

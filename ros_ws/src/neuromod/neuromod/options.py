@@ -1,0 +1,21 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+Overrides = Mapping[str, Any] | Iterable[str]  # {"search.population": 200}, or "KEY=VALUE" texts
+
+Controller = Annotated[
+    str, Argument(help="A controller file, a run folder, or the name of a shipped champion.")
+]
+Experiment = Annotated[str, Argument(help="An experiment file, or the name of a shipped one.")]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting, such as search.population=200."),
+]
+Workers = Annotated[
+    int | None, Option(min=1, max=1024, help="How many cores to use. By default, all.")
+]

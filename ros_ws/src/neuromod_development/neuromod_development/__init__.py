@@ -1,0 +1,1 @@
+"""Developmental systems: synapse competition, grown features and grown neurites."""

@@ -1,0 +1,101 @@
+"""Score a controller on test episodes, which no search trains or validates on."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from neuromod_controller.controller import Controller
+from neuromod_controller.genome import Genes, Literal
+from neuromod_core.errors import InputError
+from neuromod_evolution.engine import Outcomes
+from neuromod_evolution.experiment import MOST_EPISODES, Experiment
+from neuromod_evolution.intervals import mean_interval, share_interval
+from neuromod_evolution.pairing import problem_for
+from neuromod_evolution.problem import Problem
+from neuromod_evolution.seeds import Purpose, Seeds, episode_seeds
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How one policy did. `outcomes` holds the task's named outcomes, a row per seed."""
+
+    policy: str
+    task: str
+    engine: str
+    seeds: Seeds
+    outcomes: Outcomes
+    seconds: float  # without compiling
+    baseline: "Evaluation | None" = None  # the task's scripted policy, on the same episodes
+
+    @property
+    def episodes(self) -> int:
+        return len(self.seeds)
+
+    @property
+    def fitness(self) -> float:
+        return float(self.outcomes["fitness"].mean(dtype=np.float64))
+
+    @property
+    def success(self) -> float:
+        return float(self.outcomes["success"].mean(dtype=np.float64))
+
+    @property
+    def steps(self) -> int:
+        return int(self.outcomes["steps"].sum(dtype=np.float64))
+
+    def as_data(self) -> dict[str, Any]:
+        means = {name: a.mean(axis=0, dtype=float).tolist() for name, a in self.outcomes.items()}
+        return {
+            "policy": self.policy,
+            "task": self.task,
+            "engine": self.engine,
+            "episodes": self.episodes,
+            "fitness": self.fitness,
+            "fitness_interval": mean_interval(self.outcomes["fitness"]),
+            "success": self.success,
+            "success_interval": share_interval(self.outcomes["success"]),
+            "steps": self.steps,
+            "seconds": self.seconds,
+            "outcomes": means,
+            "baseline": self.baseline and self.baseline.as_data(),
+        }
+
+
+def evaluate_in(
+    experiment: Experiment,
+    controller: Controller,
+    episodes: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    *,
+    baseline: bool = True,
+) -> Evaluation:
+    """Score the controller with the experiment's task, robot and engine."""
+    kind = experiment.engine.kind
+    episodes = kind.usual_episodes if episodes is None else episodes
+    if not 1 <= episodes <= MOST_EPISODES:
+        raise InputError(f"--episodes: should be from 1 to {MOST_EPISODES:,}, got {episodes}")
+    if seed < 0:
+        raise InputError(f"--seed: should be 0 or more, got {seed}")
+    seeds = episode_seeds(Purpose.TEST, episodes, seed)
+
+    def run(policy: str, problem: Problem, genes: Genes) -> Evaluation:
+        encoding = Literal(problem.blueprint.build(len(genes.get("present", ()))))
+        with experiment.open_engine(problem, encoding, workers) as engine:
+            begin = time.perf_counter() - engine.setup_seconds
+            outcomes = engine.evaluate(encoding.row(genes)[None], seeds)
+            seconds = time.perf_counter() - engine.setup_seconds - begin
+        own = {name: array[0] for name, array in outcomes.items()}
+        return Evaluation(policy, problem.task_type.name, kind.name, seeds, own, seconds)
+
+    problem = problem_for(controller, experiment)
+    evaluation = run(problem.blueprint.model.name, problem, controller.genes)
+    if (
+        baseline
+        and kind.runs_baselines
+        and (scripted := next(iter(problem.task_type.baselines), ""))
+    ):
+        return replace(evaluation, baseline=run(scripted, problem.scripted(scripted), {}))
+    return evaluation

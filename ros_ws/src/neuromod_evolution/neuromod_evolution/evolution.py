@@ -1,0 +1,155 @@
+"""The generation loop: ask, evaluate, tell, and now and then validate. It touches no file."""
+
+import math
+import time
+from collections.abc import Generator, Iterator
+from typing import Self
+
+import numpy as np
+
+from neuromod_controller.controller import Controller
+from neuromod_controller.genome import Genomes, genes_of
+from neuromod_evolution.engine import Outcomes
+from neuromod_evolution.experiment import Experiment
+from neuromod_evolution.progress import Champion, Generation, Progress
+from neuromod_evolution.search import scores_of
+from neuromod_evolution.seeds import Purpose, Seeds, episode_seeds
+
+SLICE_SECONDS = 3  # a slow batch is evaluated in slices this long, so that a kill loses little
+
+
+class Evolution:
+    """One search on one engine. Iterate over `advance()`, then take the `champion()`."""
+
+    def __init__(
+        self, experiment: Experiment, progress: Progress | None = None, workers: int | None = None
+    ) -> None:
+        self.experiment, self.progress = experiment, progress or Progress()
+        self.settings, self.problem = experiment.search.settings, experiment.problem()
+        self.space = self.problem.blueprint.space()
+        self.search = experiment.search.kind(self.settings, self.space)
+        self.search.state = dict(self.progress.search)
+        self.engine = experiment.open_engine(self.problem, self.space, workers)
+        self._slice_episodes = self.engine.usual_episodes // 2
+        self._counted_until = self._busy_time()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.engine.close()
+
+    @property
+    def reached_target(self) -> bool:
+        return self.progress.champion is not None and self._meets_target(self.progress.champion)
+
+    @property
+    def finished(self) -> bool:
+        progress = self.progress
+        if progress.unvalidated or progress.partial:
+            return False
+        return self.reached_target or self._is_spent(progress.generations)
+
+    def advance(self) -> Iterator[Progress]:
+        """Search to the end. Yield after each generation, and every few seconds within one.
+
+        Whenever it yields, the progress can be saved and carried on from.
+        """
+        progress = self.progress
+        self._counted_until = self._busy_time()
+        while not self.finished:
+            row = progress.unvalidated or (yield from self._train())
+            if self._needs_validation(row.generation):
+                progress.unvalidated = row
+                yield from self._validate(row.generation)
+                progress.unvalidated = None
+            self._count_time()
+            row = row._replace(steps=progress.steps, seconds=progress.seconds)
+            if champion := progress.champion:
+                row = row._replace(
+                    champion_fitness=champion.fitness, champion_success=champion.success
+                )
+            progress.history.append(row)
+            yield progress
+
+    def champion(self) -> Controller:
+        """Return the best controller that has been validated so far."""
+        assert self.progress.champion, "no generation has ended yet"
+        genome, generation, fitness, success = self.progress.champion
+        blueprint = self.problem.blueprint
+        genes = genes_of(self.space, genome, blueprint.build(self.space.sizes(genome[None])[0]))
+        origin = {"generation": generation, "validation": {"fitness": fitness, "success": success}}
+        return Controller(blueprint, genes, self.experiment.as_data(), origin)
+
+    def _train(self) -> Generator[Progress, None, Generation]:
+        settings, seed, done = self.settings, self.experiment.seed, self.progress.generations
+        if settings.restart_every and done % settings.restart_every == 0:
+            self.search.state = {}
+        rng = np.random.default_rng([seed, done])
+        genomes = self.search.ask(rng)
+        seeds = episode_seeds(Purpose.TRAINING, settings.episodes, seed, done)
+        outcomes = yield from self._evaluate(genomes, seeds)
+        scores = scores_of(outcomes, settings.scoring)
+        best, mean = float(scores.max()), float(scores.mean())
+        success = float(outcomes["success"][scores.argmax()].mean())
+        self.search.tell(genomes, scores, outcomes, rng)
+        self.progress.search = dict(self.search.state)
+        return Generation(done + 1, 0, best, mean, success, math.nan, math.nan, 0)
+
+    def _needs_validation(self, generation: int) -> bool:
+        periods = (self.settings.validate_every, self.settings.restart_every)
+        is_due = any(period and generation % period == 0 for period in periods)
+        return is_due or self._is_spent(generation) or self.progress.unvalidated is not None
+
+    def _is_spent(self, generations: int) -> bool:
+        settings = self.settings
+        out_of_steps = settings.steps is not None and self.progress.steps >= settings.steps
+        return generations >= settings.generations or out_of_steps
+
+    def _validate(self, generation: int) -> Iterator[Progress]:
+        count = self.settings.validation_episodes or self.engine.usual_episodes
+        seeds = episode_seeds(Purpose.VALIDATION, count, self.experiment.seed)
+        genomes = self.search.best(self.settings.candidates)
+        outcomes = yield from self._evaluate(genomes, seeds)
+        means = (outcomes[name].mean(axis=1, dtype=float) for name in ("fitness", "success"))
+        rivals = [self.progress.champion] if self.progress.champion else []
+        for genome, fitness, success in zip(genomes, *means, strict=True):
+            rivals.append(Champion(genome.copy(), generation, float(fitness), float(success)))
+        self.progress.champion = max(
+            rivals, key=lambda c: (self._meets_target(c), not math.isnan(c.fitness), c.fitness)
+        )
+
+    def _meets_target(self, champion: Champion) -> bool:
+        pairs = [
+            (self.settings.target_success, champion.success),
+            (self.settings.target_fitness, champion.fitness),
+        ]
+        met = [figure >= target for target, figure in pairs if target is not None]
+        return bool(met) and all(met)
+
+    def _evaluate(self, genomes: Genomes, seeds: Seeds) -> Generator[Progress, None, Outcomes]:
+        progress = self.progress
+        while True:
+            earlier, begin = progress.partial, self._busy_time()
+            start = len(earlier.get("steps", ()))
+            batch = genomes[start : start + max(self._slice_episodes // len(seeds), 1)]
+            outcomes = self.engine.evaluate(batch, seeds)
+            rate = len(batch) * len(seeds) / max(self._busy_time() - begin, 1e-6)
+            self._slice_episodes = int(rate * SLICE_SECONDS)
+            if earlier:
+                outcomes = {k: np.concatenate([earlier[k], new]) for k, new in outcomes.items()}
+            if start + len(batch) == len(genomes):
+                progress.partial = {}
+                progress.steps += int(outcomes["steps"].sum(dtype=np.float64))
+                return outcomes
+            progress.partial = outcomes
+            self._count_time()
+            yield progress
+
+    def _busy_time(self) -> float:
+        """A clock that stands still while the engine compiles."""
+        return time.perf_counter() - self.engine.setup_seconds
+
+    def _count_time(self) -> None:
+        before, self._counted_until = self._counted_until, self._busy_time()
+        self.progress.seconds += self._counted_until - before

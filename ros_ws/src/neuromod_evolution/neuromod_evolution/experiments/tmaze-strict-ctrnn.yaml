@@ -1,0 +1,4 @@
+task: tmaze-strict
+robot: khepera
+controller: {model: ctrnn, neurons: 8, mirrored: true}
+search: {population: 100, generations: 2400, restart_every: 800, target_success: 0.995}

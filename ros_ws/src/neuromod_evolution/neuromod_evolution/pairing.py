@@ -1,0 +1,55 @@
+"""Put a saved controller back in a world: its own, or one with changed settings."""
+
+from dataclasses import replace
+from typing import Any
+
+from neuromod_controller.controller import Controller, checked_genes
+from neuromod_core.errors import InputError, blaming
+from neuromod_core.interface import Interface
+from neuromod_evolution.experiment import Experiment, Overrides, parse_experiment
+from neuromod_evolution.problem import Problem
+
+_NOISES = {"noise", "noise_m", "bias_m", "dropout"}
+
+
+def experiment_of(
+    controller: Controller, source: object, overrides: Overrides = (), engine: str | None = None
+) -> Experiment:
+    """Return the experiment that made the controller, changed, on planar or the engine named."""
+    data = controller.experiment | {"engine": engine or "planar"}
+    experiment = parse_experiment(data, source, overrides)
+    with blaming(source):
+        problem_for(controller, experiment)
+    return experiment
+
+
+def problem_for(controller: Controller, experiment: Experiment) -> Problem:
+    """Return the experiment's problem, with a blueprint that takes the controller's genes.
+
+    If only the robot's dynamics or noise differ, the controller is not told. On another body it
+    gets the sectors and speeds that the task proposes for that body.
+    """
+    problem, own = experiment.problem(), controller.interface
+    proposed = problem.blueprint.interface
+    if (proposed.input_names, proposed.outputs) != (own.input_names, own.outputs):
+        raise InputError(
+            f"task: {problem.task_type.name} on {problem.robot.name} has other inputs or outputs "
+            "than this controller; evolve one for it"
+        )
+    if problem.blueprint.model is not controller.blueprint.model:
+        raise InputError("controller.model: a saved controller keeps its model; evolve a new one")
+    if _body(proposed) == _body(own):
+        proposed = own.model_copy(update={"brake": proposed.brake})
+    blueprint = replace(problem.blueprint, interface=proposed)
+    try:
+        checked_genes(blueprint.build(controller.size), controller.genes)
+    except InputError:
+        raise InputError("controller: these settings need other genes; evolve a new one") from None
+    return replace(problem, blueprint=blueprint)
+
+
+def _body(interface: Interface) -> tuple[Any, ...]:
+    robot = interface.robot
+    sensors = [robot.lidar] if robot.lidar else robot.range_sensors
+    layout = [sensor.model_dump(exclude=_NOISES) for sensor in sensors]
+    return interface.period_s, interface.inputs, robot.radius_m, layout

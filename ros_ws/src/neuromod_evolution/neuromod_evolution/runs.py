@@ -1,0 +1,97 @@
+"""Carry out a run in a folder, from its start or from its checkpoint."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from neuromod_controller.controller import Controller
+from neuromod_evolution.evaluation import Evaluation, evaluate_in
+from neuromod_evolution.evolution import Evolution
+from neuromod_evolution.experiment import Experiment
+from neuromod_evolution.run_folder import RunFolder
+
+CHECKPOINT_SECONDS = 2
+Watcher = Callable[[Evolution], None]  # called after every generation, and within slow ones
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run. `test` is the champion on episodes that the search never saw."""
+
+    folder: Path
+    champion: Path
+    controller: Controller
+    generations: int
+    steps: int
+    search_seconds: float
+    reached_target: bool
+    test: Evaluation
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "folder": str(self.folder),
+            "champion": str(self.champion),
+            "generations": self.generations,
+            "steps": self.steps,
+            "search_seconds": self.search_seconds,
+            "reached_target": self.reached_target,
+            "test": self.test.as_data(),
+        }
+
+
+def start_run(
+    experiment: Experiment,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    watcher: Watcher | None = None,
+) -> Run:
+    """Evolve into the folder `out`, by default a new one under `runs/`."""
+    with Evolution(experiment, workers=workers) as evolution:
+        folder = RunFolder.unused(experiment.name) if out is None else RunFolder(out)
+        with folder.created(experiment):
+            return _carry_out(evolution, folder, watcher)
+
+
+def resume_run(path: str | Path, workers: int | None = None, watcher: Watcher | None = None) -> Run:
+    """Carry on with a run, to the very result that it would have had unbroken."""
+    folder = RunFolder(path)
+    experiment = folder.experiment()
+    with folder.locked(), Evolution(experiment, folder.progress(experiment), workers) as evolution:
+        return _carry_out(evolution, folder, watcher)
+
+
+def _carry_out(evolution: Evolution, folder: RunFolder, watcher: Watcher | None) -> Run:
+    experiment, progress = evolution.experiment, evolution.progress
+    saved_at, saved_champion = time.monotonic(), None
+    try:
+        for _ in evolution.advance():
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                folder.save(experiment, progress)
+                if progress.champion is not saved_champion:
+                    evolution.champion().save(folder.champion_file)
+                saved_at, saved_champion = time.monotonic(), progress.champion
+            if watcher:
+                watcher(evolution)
+        folder.save(experiment, progress)
+        champion = evolution.champion()
+        champion.save(folder.champion_file)
+        evolution.engine.close()
+        test = evaluate_in(experiment, champion, workers=evolution.engine.workers)
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"carry on with: neuromod resume {folder.path}")
+        raise
+    scores = {"episodes": test.episodes, "fitness": test.fitness, "success": test.success}
+    champion = replace(champion, origin=champion.origin | {"test": scores})
+    champion.save(folder.champion_file)
+    return Run(
+        folder.path,
+        folder.champion_file,
+        champion,
+        progress.generations,
+        progress.steps,
+        progress.seconds,
+        evolution.reached_target,
+        test,
+    )
