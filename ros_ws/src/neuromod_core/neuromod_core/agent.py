@@ -52,11 +52,11 @@ class Agent:
         self.beams = Beams.of(model.interface) if beams is None else beams
         self.ports = Ports(model.interface, self.beams)
         self.chain = chain = Chain(model.interface, self.beams, self.ports)
-        self._reset = trace(chain.clear, lambda: start(model))
+        self.reset_program = trace(chain.clear, lambda: start(model))
         step = trace(chain.sense, lambda: think(model, chain), chain.act, clock.tick)
-        self._step = step.without(*(model.fields[name] for name in frozen))
+        self.step_program = step.without(*(model.fields[name] for name in frozen))
         self._decode, self._portrait = trace(model.decode), trace(model.portrait)
-        self.memory = machine([self._step, self._reset, self._decode, self._portrait])
+        self.memory = machine([self.step_program, self.reset_program, self._decode, self._portrait])
         if genes is not None:
             self.load(genes)
 
@@ -67,13 +67,13 @@ class Agent:
     def reset(self, seed: int = 0) -> None:
         """Begin a life whose random numbers follow from `seed`."""
         self.memory[self.model.clock.seed], self.memory[self.model.clock.step] = seed, 0
-        self.memory.run(self._reset)
+        self.memory.run(self.reset_program)
 
     def step(self, ranges: Any, signals: Any, event: Any = Event.NOTHING) -> NDArray[np.float32]:
         """Return the command for these ranges, one per beam, and signals, in declared order."""
         memory, ports = self.memory, self.ports
         memory[ports.ranges], memory[ports.signals], memory[ports.event] = ranges, signals, event
-        memory.run(self._step)
+        memory.run(self.step_program)
         return memory[ports.command].copy()
 
     def state(self) -> dict[str, NDArray[Any]]:
