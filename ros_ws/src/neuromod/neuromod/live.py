@@ -36,11 +36,17 @@ class LiveProgress:
 
 
 def _line(evolution: "Evolution") -> str:
-    row, settings = evolution.progress.history[-1], evolution.settings
-    done = max(row.generation / settings.generations, row.steps / (settings.steps or float("inf")))
+    row, settings, stage = (
+        evolution.progress.history[-1],
+        evolution.settings,
+        evolution.progress.stage,
+    )
+    later = evolution.experiment.course[stage.number :]
+    last = stage.after_generations + sum(own.search.settings.generations for own in later)
+    done = max(row.generation / last, row.steps / (settings.steps or float("inf")))
     left_s = 0 if evolution.finished else round(row.seconds * max(1 / done - 1, 0))
     return (
-        f"gen {row.generation}/{settings.generations}  best {number(row.best)}  "
+        f"gen {row.generation}/{last}  best {number(row.best)}  "
         f"mean {number(row.mean)}  success {row.success:.0%}  "
         f"{amount(row.steps / row.seconds)} steps/s  {left_s // 60}:{left_s % 60:02} left"
     )

@@ -1,4 +1,4 @@
-"""The generation loop: ask, evaluate, tell, and now and then validate. It touches no file."""
+"""The generation loop: ask, evaluate, tell, and now and then validate. It writes no file."""
 
 import math
 import time
@@ -11,9 +11,10 @@ from neuromod_controller.controller import Controller
 from neuromod_controller.genome import Genomes, genes_of
 from neuromod_evolution.engine import Outcomes
 from neuromod_evolution.experiment import Experiment
-from neuromod_evolution.progress import Champion, Generation, Progress
+from neuromod_evolution.progress import Champion, Generation, Progress, Stage
 from neuromod_evolution.search import scores_of
 from neuromod_evolution.seeds import Purpose, Seeds, episode_seeds
+from neuromod_evolution.starting import starting_genomes
 
 SLICE_SECONDS = 3  # a slow batch is evaluated in slices this long, so that a kill loses little
 
@@ -24,12 +25,17 @@ class Evolution:
     def __init__(
         self, experiment: Experiment, progress: Progress | None = None, workers: int | None = None
     ) -> None:
-        self.experiment, self.progress = experiment, progress or Progress()
-        self.settings, self.problem = experiment.search.settings, experiment.problem()
+        self.experiment, self._workers = experiment, workers
+        self.progress = progress or Progress(origin=starting_genomes(experiment))
+        self._open_stage()
+
+    def _open_stage(self) -> None:
+        self.stage = stage = self.experiment.course[self.progress.stage.number]
+        self.settings, self.problem = stage.search.settings, stage.problem()
         self.space = self.problem.blueprint.space()
-        self.search = experiment.search.kind(self.settings, self.space)
+        self.search = stage.search.kind(self.settings, self.space, self.progress.origin)
         self.search.state = dict(self.progress.search)
-        self.engine = experiment.open_engine(self.problem, self.space, workers)
+        self.engine = stage.open_engine(self.problem, self.space, self._workers)
         self._slice_episodes = self.engine.usual_episodes // 2
         self._counted_until = self._busy_time()
 
@@ -41,14 +47,30 @@ class Evolution:
 
     @property
     def reached_target(self) -> bool:
-        return self.progress.champion is not None and self._meets_target(self.progress.champion)
+        champion = self.progress.champion
+        return self.stage is self.experiment and bool(champion and self._meets_target(champion))
 
     @property
     def finished(self) -> bool:
+        return self.stage is self.experiment and self._stage_is_over()
+
+    def _stage_is_over(self) -> bool:
         progress = self.progress
-        if progress.unvalidated or progress.partial:
+        if progress.unvalidated or progress.partial or not progress.champion:
             return False
-        return self.reached_target or self._is_spent(progress.generations)
+        return self._meets_target(progress.champion) or self._is_spent(progress.generations)
+
+    def _next_stage(self) -> None:
+        """Hand on the champion and, unless genes are to be frozen at its values, the population."""
+        progress, number = self.progress, self.progress.stage.number + 1
+        assert progress.champion
+        settings = self.experiment.course[number].search.settings
+        survivors = [] if settings.frozen else self._best(settings.population)
+        progress.origin = np.vstack([progress.champion.genome, *survivors])
+        progress.stage = Stage(number, progress.generations)
+        progress.search, progress.champion = {}, None
+        self.engine.close()
+        self._open_stage()
 
     def advance(self) -> Iterator[Progress]:
         """Search to the end. Yield after each generation, and every few seconds within one.
@@ -58,6 +80,8 @@ class Evolution:
         progress = self.progress
         self._counted_until = self._busy_time()
         while not self.finished:
+            if self.stage is not self.experiment and self._stage_is_over():
+                self._next_stage()
             row = progress.unvalidated or (yield from self._train())
             if self._needs_validation(row.generation):
                 progress.unvalidated = row
@@ -79,16 +103,20 @@ class Evolution:
         blueprint = self.problem.blueprint
         genes = genes_of(self.space, genome, blueprint.build(self.space.sizes(genome[None])[0]))
         origin = {"generation": generation, "validation": {"fitness": fitness, "success": success}}
-        return Controller(blueprint, genes, self.experiment.as_data(), origin)
+        return Controller(blueprint, genes, self.stage.as_data(), origin)
 
     def _train(self) -> Generator[Progress, None, Generation]:
         settings, seed, done = self.settings, self.experiment.seed, self.progress.generations
-        if settings.restart_every and done % settings.restart_every == 0:
+        if settings.restart_every and self._of_stage(done) % settings.restart_every == 0:
             self.search.state = {}
         rng = np.random.default_rng([seed, done])
         genomes = self.search.ask(rng)
-        seeds = episode_seeds(Purpose.TRAINING, settings.episodes, seed, done)
-        outcomes = yield from self._evaluate(genomes, seeds)
+        sharers = self.search.episode_sharers
+        groups = -(-len(genomes) // sharers)
+        seeds = episode_seeds(Purpose.TRAINING, groups * settings.episodes, seed, done)
+        if groups > 1:
+            seeds = seeds.reshape(groups, -1).repeat(sharers, axis=0)[: len(genomes)]
+        outcomes = yield from self._evaluate(self.search.pinned(genomes), seeds)
         scores = scores_of(outcomes, settings.scoring)
         best, mean = float(scores.max()), float(scores.mean())
         success = float(outcomes["success"][scores.argmax()].mean())
@@ -96,20 +124,28 @@ class Evolution:
         self.progress.search = dict(self.search.state)
         return Generation(done + 1, 0, best, mean, success, math.nan, math.nan, 0)
 
+    def _of_stage(self, generation: int) -> int:
+        return generation - self.progress.stage.after_generations
+
+    def _best(self, count: int) -> Genomes:
+        return self.search.pinned(self.search.best(count))
+
     def _needs_validation(self, generation: int) -> bool:
         periods = (self.settings.validate_every, self.settings.restart_every)
-        is_due = any(period and generation % period == 0 for period in periods)
+        is_due = any(period and self._of_stage(generation) % period == 0 for period in periods)
         return is_due or self._is_spent(generation) or self.progress.unvalidated is not None
 
     def _is_spent(self, generations: int) -> bool:
         settings = self.settings
         out_of_steps = settings.steps is not None and self.progress.steps >= settings.steps
-        return generations >= settings.generations or out_of_steps
+        return self._of_stage(generations) >= settings.generations or out_of_steps
 
     def _validate(self, generation: int) -> Iterator[Progress]:
         count = self.settings.validation_episodes or self.engine.usual_episodes
         seeds = episode_seeds(Purpose.VALIDATION, count, self.experiment.seed)
-        genomes = self.search.best(self.settings.candidates)
+        genomes, origin = self._best(self.settings.candidates), self.progress.origin
+        if origin is not None and not self.progress.champion:  # never end up worse than the start
+            genomes = np.vstack([origin[0], genomes])
         outcomes = yield from self._evaluate(genomes, seeds)
         means = (outcomes[name].mean(axis=1, dtype=float) for name in ("fitness", "success"))
         rivals = [self.progress.champion] if self.progress.champion else []
@@ -128,13 +164,14 @@ class Evolution:
         return bool(met) and all(met)
 
     def _evaluate(self, genomes: Genomes, seeds: Seeds) -> Generator[Progress, None, Outcomes]:
-        progress = self.progress
+        progress, episodes = self.progress, seeds.shape[-1]
         while True:
             earlier, begin = progress.partial, self._busy_time()
             start = len(earlier.get("steps", ()))
-            batch = genomes[start : start + max(self._slice_episodes // len(seeds), 1)]
-            outcomes = self.engine.evaluate(batch, seeds)
-            rate = len(batch) * len(seeds) / max(self._busy_time() - begin, 1e-6)
+            rows = slice(start, start + max(self._slice_episodes // episodes, 1))
+            batch = genomes[rows]
+            outcomes = self.engine.evaluate(batch, seeds[rows] if seeds.ndim > 1 else seeds)
+            rate = len(batch) * episodes / max(self._busy_time() - begin, 1e-6)
             self._slice_episodes = int(rate * SLICE_SECONDS)
             if earlier:
                 outcomes = {k: np.concatenate([earlier[k], new]) for k, new in outcomes.items()}

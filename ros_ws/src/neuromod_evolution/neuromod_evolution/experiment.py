@@ -1,7 +1,8 @@
 """The experiment file: task, robot, controller, search and engine."""
 
+import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
@@ -11,7 +12,7 @@ from neuromod_controller.blueprint import Blueprint
 from neuromod_controller.genome import Encoding
 from neuromod_controller.models import MODELS
 from neuromod_core.beams import Beams
-from neuromod_core.errors import InputError, blaming
+from neuromod_core.errors import InputError, blaming, suggest
 from neuromod_core.files import Shelf, parse_yaml, read_yaml
 from neuromod_core.lanes import Clock
 from neuromod_core.model import Model
@@ -49,6 +50,8 @@ class _Outline(Settings):
     controller: Any = None
     search: Any = None
     engine: Any = None
+    start: str | Path | None = None
+    stages: list[dict[str, Any]] = Field([], max_length=100)
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,23 @@ class Experiment:
     controller: Chosen[Model]
     search: Chosen[Search]
     engine: Chosen[Engine]
+    start: str | None = None  # a run folder or a controller, whose genomes the search begins with
+    stages: tuple["Experiment", ...] = ()  # run first, each handing its genomes to the next
+
+    @property
+    def course(self) -> tuple["Experiment", ...]:
+        """The stages, and last the experiment itself."""
+        return (*self.stages, self)
+
+    def shares_genomes_with(self, other: "Experiment") -> bool:
+        """Return whether a genome gives the same network in both."""
+
+        def meaning(blueprint: Blueprint) -> tuple[Any, ...]:
+            settings = blueprint.settings.model_dump(exclude={"brake", "forgets"})
+            interface = blueprint.interface
+            return blueprint.model.name, settings, interface.input_names, interface.outputs
+
+        return meaning(self.problem().blueprint) == meaning(other.problem().blueprint)
 
     def problem(self) -> Problem:
         task = self.task.kind(self.task.settings, self.robot, Clock())
@@ -88,7 +108,20 @@ class Experiment:
         for section, (key, _, _) in SECTIONS.items():
             chosen = getattr(self, section)
             data[section] = {key: chosen.kind.name, **chosen.settings.as_data()}
-        return data | {"robot": self.robot.as_data()}
+        data["robot"] = self.robot.as_data()
+        stages = [_differences(data, stage.as_data()) for stage in self.stages]
+        return data | {k: v for k, v in (("start", self.start), ("stages", stages)) if v}
+
+
+def _differences(base: dict[str, Any], stage: dict[str, Any]) -> dict[str, Any]:
+    """Return the overrides that turn the data of an experiment into that of one of its stages."""
+    changes = {}
+    for section in (*SECTIONS, "robot"):
+        old, new = base[section], stage[section]
+        same_class = section == "robot" or old[key := SECTIONS[section][0]] == new[key]
+        if old != new:
+            changes[section] = {k: v for k, v in new.items() if not same_class or v != old.get(k)}
+    return changes
 
 
 def load_experiment(name: str | Path, overrides: Overrides = ()) -> Experiment:
@@ -103,6 +136,8 @@ def parse_experiment(
 ) -> Experiment:
     """Check the data of an experiment. Files that it names are looked for from `beside`."""
     data, name = merged({}, data), Path(str(source)).stem
+    if isinstance(data.get("start"), str):
+        data["start"] = _located(data["start"], beside)
     check_version(data, VERSION, source)
     changes = parse_overrides(overrides)
     if changes:
@@ -118,7 +153,33 @@ def parse_experiment(
     experiment = Experiment(name, outline.seed, robot=robot, **sections)
     with blaming(source):
         _check_fit(experiment)
-    return experiment
+    alone = data | {"start": None, "stages": []}
+    stages = tuple(
+        _stage(experiment, alone, changes, f"{source}: stage {number}", beside)
+        for number, changes in enumerate(outline.stages, 1)
+    )
+    start = _located(outline.start, Path()) if outline.start else None
+    return replace(experiment, start=start, stages=stages)
+
+
+def _located(name: str | Path, beside: Path) -> str:
+    """Return the full path of a file or folder. What is neither may be a shipped name."""
+    path = beside / os.path.expanduser(name)
+    return os.path.abspath(path) if os.path.exists(path) else str(name)
+
+
+def _stage(
+    final: Experiment, data: dict[str, Any], changes: dict[str, Any], source: str, beside: Path
+) -> Experiment:
+    for key, value in parse_overrides(changes):
+        with blaming(source):
+            if (section := key.partition(".")[0]) not in (*SECTIONS, "robot"):
+                raise InputError(f"{key}: unknown key; {suggest(section, (*SECTIONS, 'robot'))}")
+            data = _overridden(data, key.split("."), value, beside)
+    stage = replace(parse_experiment(data, source, beside=beside), name=final.name)
+    if not stage.shares_genomes_with(final):
+        raise InputError(f"{source}: changes the network or its inputs; keep those in all stages")
+    return stage
 
 
 def parse_overrides(overrides: Overrides) -> list[tuple[str, Any]]:
@@ -150,12 +211,14 @@ def _as_section(section: str, given: Any) -> dict[str, Any]:
     return {key: given}
 
 
-def _overridden(data: dict[str, Any], path: list[str], value: Any) -> dict[str, Any]:
+def _overridden(
+    data: dict[str, Any], path: list[str], value: Any, beside: Path = Path()
+) -> dict[str, Any]:
     section, *keys = path
     for key in reversed(keys):
         value = {key: value}
     if section == "robot" and isinstance(value, str | Path):  # a path typed here starts here
-        return data | {"robot": ROBOTS.find(value).resolve()}
+        return data | {"robot": ROBOTS.find(value, beside).resolve()}
     if section == "robot":
         return data | {
             "robot": merged(_as_section("robot", data.get("robot", "khepera")), value or {})
@@ -187,7 +250,9 @@ def _check_fit(experiment: Experiment) -> None:
     problem, search = experiment.problem(), experiment.search.settings
     Beams.of(problem.blueprint.interface)
     experiment.engine.kind.check(problem.task())
-    loci = search.population * problem.blueprint.space().length
+    space = problem.blueprint.space()
+    experiment.search.kind(search, space)
+    loci = search.population * space.length
     if loci > MOST_LOCI:
         raise InputError(
             f"search.population: that makes {loci:,} genes, over the limit of {MOST_LOCI:,}; "

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from neuromod_controller.genome import Genomes, GenomeSpace
-from neuromod_evolution.search import SearchSettings
+from neuromod_evolution.search import Search, SearchSettings
 
 
 class MutationSettings(SearchSettings):
@@ -17,6 +17,24 @@ class MutationSettings(SearchSettings):
     """A discrete gene is drawn afresh instead, at this share of the mutation rate."""
     resize_rate: float = Field(0.04, ge=0, le=0.5)
     """The chance that a child gains a neuron, and that it loses one, if its model grows."""
+
+
+class MutatingSearch(Search):
+    """A search that keeps a population of genomes and mutates them."""
+
+    settings: MutationSettings
+
+    def founders(self, rng: np.random.Generator) -> Genomes:
+        """Return the first generation: random genomes, or the origin filled up with its mutants."""
+        count = self.settings.population
+        if self.origin is None:
+            return self.space.random(rng, count)
+        genomes = self.origin[np.arange(count) % len(self.origin)]
+        self.mutate(genomes[len(self.origin) :], rng)
+        return genomes
+
+    def mutate(self, children: Genomes, rng: np.random.Generator) -> None:
+        mutate(children, self.space, self.settings, rng)
 
 
 def scattered(count: int, rate: float, rng: np.random.Generator) -> NDArray[np.intp]:

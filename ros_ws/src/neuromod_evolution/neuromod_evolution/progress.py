@@ -39,6 +39,11 @@ class Champion(NamedTuple):
     success: float
 
 
+class Stage(NamedTuple):
+    number: int = 0  # its place in the experiment's course
+    after_generations: int = 0
+
+
 @dataclass
 class Progress:
     """With the experiment, this decides all that the search will do."""
@@ -50,6 +55,8 @@ class Progress:
     champion: Champion | None = None
     unvalidated: Generation | None = None  # trained, and waiting for its validation
     partial: Outcomes = field(default_factory=dict)  # of the first genomes of the batch under way
+    stage: Stage = field(default_factory=Stage)
+    origin: NDArray[np.float32] | None = None  # the genomes that this stage started from
 
     @property
     def generations(self) -> int:
@@ -65,11 +72,13 @@ def to_checkpoint(progress: Progress, experiment: dict[str, Any]) -> bytes:
         "seconds": progress.seconds,
         "champion": champion and champion[1:],
         "unvalidated": progress.unvalidated,
+        "stage": progress.stage,
     }
     arrays: dict[str, Any] = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
         "history": np.array(progress.history, float).reshape(-1, len(Generation._fields)),
         "champion": champion.genome if champion else np.zeros(0, np.float32),
+        **({} if progress.origin is None else {"origin": progress.origin}),
         **{f"search/{name}": array for name, array in progress.search.items()},
         **{f"partial/{name}": array for name, array in progress.partial.items()},
     }
@@ -112,6 +121,8 @@ def _progress(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Progre
         header["champion"] and Champion(arrays["champion"], *header["champion"]),
         header["unvalidated"] and _generation(*header["unvalidated"]),
         section("partial"),
+        Stage(*header.get("stage", ())),
+        arrays.get("origin"),
     )
 
 

@@ -79,10 +79,10 @@ class RunFolder:
             raise InputError(f"{self.path}: holds no experiment.yaml; give the folder of a run")
         return load_experiment(self.experiment_file)
 
-    def progress(self, experiment: Experiment) -> Progress:
-        """Return what the checkpoint holds, or a fresh start if none has been written yet."""
+    def progress(self, experiment: Experiment) -> Progress | None:
+        """Return what the checkpoint holds, if one has been written yet."""
         if not self.checkpoint_file.exists():
-            return Progress()
+            return None
         progress, data = read_checkpoint(self.checkpoint_file)
         before = _deciding(parse_experiment(data, self.checkpoint_file))
         now = _deciding(experiment)

@@ -69,7 +69,7 @@ def _carry_out(evolution: Evolution, folder: RunFolder, watcher: Watcher | None)
         for _ in evolution.advance():
             if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
                 folder.save(experiment, progress)
-                if progress.champion is not saved_champion:
+                if progress.champion and progress.champion is not saved_champion:
                     evolution.champion().save(folder.champion_file)
                 saved_at, saved_champion = time.monotonic(), progress.champion
             if watcher:

@@ -4,9 +4,10 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from neuromod_controller.genome import Genomes, GenomeSpace
+from neuromod_core.errors import InputError, suggest
 from neuromod_core.registry import Named
 from neuromod_core.settings import Settings
 from neuromod_evolution.engine import Outcomes
@@ -18,9 +19,9 @@ class SearchSettings(Settings):
     population: int = Field(100, ge=2, le=1_000_000)
     """Genomes evaluated in each generation."""
     generations: int = Field(300, ge=1, le=100_000_000)
-    """The run ends after this many."""
+    """The run, or the stage, ends after this many."""
     steps: int | None = Field(None, ge=1)
-    """It also ends with the generation that passes this many robot steps, validation included."""
+    """It also ends once the whole run has made this many robot steps, validation included."""
     episodes: int = Field(16, ge=1, le=65_536)
     """Per genome and generation. All genomes face the same ones, and each generation new ones."""
     scoring: Literal["mean", "rank-weighted"] = "mean"
@@ -36,7 +37,14 @@ class SearchSettings(Settings):
     target_fitness: float | None = None
     """Stop as soon as a candidate's validated fitness reaches this (and any target_success)."""
     restart_every: int | None = Field(None, ge=1)
-    """Start again from random genomes after this many generations. The champion is kept."""
+    """Start again after this many generations. The champion is kept."""
+    frozen: tuple[str, ...] = ()
+    """Genes that keep the value that they have in the starting champion, or else mid-range."""
+
+    @field_validator("frozen", mode="before")
+    @classmethod
+    def _one_or_none(cls, genes: Any) -> Any:
+        return [genes] if isinstance(genes, str) else genes or ()
 
 
 class Search(Named):
@@ -49,9 +57,22 @@ class Search(Named):
 
     settings: SearchSettings
 
-    def __init__(self, settings: SearchSettings, space: GenomeSpace) -> None:
-        self.settings, self.space = settings, space
+    def __init__(
+        self, settings: SearchSettings, space: GenomeSpace, origin: Genomes | None = None
+    ) -> None:
+        """`origin` holds genomes to start from in place of random ones, the best first."""
+        self.settings, self.space, self.origin = settings, space, origin
         self.state: dict[str, NDArray[Any]] = {}  # empty at the start and after a restart
+        self.frozen = np.zeros(space.length, bool)
+        for gene in settings.frozen:
+            if gene not in space.loci:
+                raise InputError(f"search.frozen: no gene '{gene}'; {suggest(gene, space.loci)}")
+            self.frozen[space.loci[gene]] = True
+
+    @property
+    def episode_sharers(self) -> int:
+        """How many genomes in a row face the same episodes."""
+        return self.settings.population
 
     def ask(self, rng: np.random.Generator) -> Genomes:
         raise NotImplementedError
@@ -70,6 +91,37 @@ class Search(Named):
     def order(self) -> NDArray[np.intp]:
         """Return the positions of the genomes in `state`, the best first."""
         return np.argsort(-self.state["scores"], kind="stable")
+
+    def pinned(self, genomes: Genomes) -> Genomes:
+        """Return the genomes as they are to be evaluated: with the frozen genes put back."""
+        if not self.settings.frozen:
+            return genomes
+        held = np.float32(0.5) if self.origin is None else self.origin[0]
+        return np.where(self.frozen, held, genomes)
+
+
+class DistributionSettings(SearchSettings):
+    initial_spread: float = Field(0.1, ge=0, le=1)
+    """The first mean is drawn from this middle share of each gene's range."""
+
+
+class DistributionSearch(Search):
+    """A search that moves one `mean` genome, and samples round it. Networks keep their size."""
+
+    settings: DistributionSettings
+
+    def first_mean(self, rng: np.random.Generator) -> NDArray[np.float32]:
+        if self.origin is not None:
+            return self.origin[0]
+        mean = self.space.random(rng, 1)[0]
+        return np.where(self.varied(mean), 0.5 + (mean - 0.5) * self.settings.initial_spread, mean)
+
+    def varied(self, mean: NDArray[np.float32]) -> NDArray[np.bool_]:
+        """Return which loci are searched."""
+        return self.space.in_use(mean[None]) & ~self.frozen
+
+    def best(self, count: int) -> Genomes:
+        return np.vstack([self.state["mean"], super().best(count - 1)], dtype=np.float32)
 
 
 def scores_of(outcomes: Outcomes, scoring: str) -> Scores:

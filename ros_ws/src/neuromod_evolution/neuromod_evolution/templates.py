@@ -10,6 +10,14 @@ from neuromod_core.files import read_yaml
 from neuromod_core.robot import ROBOTS, Robot, load_robot
 from neuromod_evolution.experiment import SECTIONS, VERSION, Experiment
 
+_BEGINNINGS: dict[str, tuple[Any, str]] = {
+    "start": (None, "A run folder or a controller to start from, in place of random genomes."),
+    "stages": (
+        [],
+        "Changes to run first, in turn, as in [{task.stem: 1, search.generations: 50}].",
+    ),
+}
+
 
 def commented(experiment: Experiment) -> str:
     """Return YAML that gives this very experiment, with every setting explained."""
@@ -33,6 +41,9 @@ def commented(experiment: Experiment) -> str:
             body += _comment(type(chosen.settings).model_fields[name].description or "")
             body += _entry(name, value)
         lines += ["", f"{section}:", *(f"  {line}" for line in body)]
+    data = experiment.as_data()
+    for key, (nothing, description) in _BEGINNINGS.items():
+        lines += ["", *_comment(description), *_entry(key, data.get(key, nothing))]
     return "\n".join(lines) + "\n"
 
 
@@ -50,5 +61,5 @@ def _comment(text: str) -> Iterator[str]:
 
 
 def _entry(key: str, value: Any) -> list[str]:
-    style = None if isinstance(value, dict | list) else False
+    style = None if value and isinstance(value, dict | list) else False
     return yaml.safe_dump({key: value}, default_flow_style=style, sort_keys=False).splitlines()

@@ -7,8 +7,8 @@ from pydantic import Field, field_validator
 
 from neuromod_controller.genome import Genomes
 from neuromod_evolution.engine import Outcomes
-from neuromod_evolution.mutation import MutationSettings, mutate, redraw
-from neuromod_evolution.search import Scores, Search
+from neuromod_evolution.mutation import MutatingSearch, MutationSettings, redraw
+from neuromod_evolution.search import Scores
 
 
 class GaSettings(MutationSettings):
@@ -16,7 +16,7 @@ class GaSettings(MutationSettings):
     """The share that survives, is tested again and breeds."""
 
 
-class Ga(Search):
+class Ga(MutatingSearch):
     """Keep the best fifth, test them again, and fill the population with their mutants."""
 
     name = "ga"
@@ -25,10 +25,10 @@ class Ga(Search):
     def ask(self, rng: np.random.Generator) -> Genomes:
         count = self.settings.population
         if not self.state:
-            return self.space.random(rng, count)
+            return self.founders(rng)
         elite = self.order()[: min(max(round(count * self.settings.elite), 1), count - 1)]
         genomes: Genomes = self.state["genomes"][np.resize(elite, count)]
-        mutate(genomes[len(elite) :], self.space, self.settings, rng)
+        self.mutate(genomes[len(elite) :], rng)
         return genomes
 
 
@@ -43,7 +43,7 @@ class TournamentSettings(MutationSettings):
     """Each parent is the best of this many random picks."""
 
 
-class Tournament(Search):
+class Tournament(MutatingSearch):
     """Buckley's GA (2008, §8.2.3): tournaments of three, no crossover and no elite.
 
     The source prints its rates as 0.04% and 0.0001%; we read both percent signs as slips.
@@ -55,11 +55,11 @@ class Tournament(Search):
     def ask(self, rng: np.random.Generator) -> Genomes:
         count = self.settings.population
         if not self.state:
-            return self.space.random(rng, count)
+            return self.founders(rng)
         picks = rng.integers(count, size=(count, self.settings.tournament))
         winners = picks[np.arange(count), self.state["scores"][picks].argmax(axis=1)]
         genomes: Genomes = self.state["genomes"][winners]
-        mutate(genomes, self.space, self.settings, rng)
+        self.mutate(genomes, rng)
         redraw(genomes, self.space.in_use(genomes), self.settings.reset_rate, rng)
         return genomes
 
@@ -82,7 +82,7 @@ def _rows(population: int) -> int:
     return max(rows for rows in range(1, math.isqrt(population) + 1) if population % rows == 0)
 
 
-class Distributed(Search):
+class Distributed(MutatingSearch):
     """The GasNet papers' GA: genomes sit on a torus and compete with their eight neighbours.
 
     A breeding event ranks a random 3 x 3 pool, picks a parent in proportion to rank, and lets its
@@ -96,7 +96,7 @@ class Distributed(Search):
     def ask(self, rng: np.random.Generator) -> Genomes:
         count = self.settings.population
         if not self.state:
-            return self.space.random(rng, count)
+            return self.founders(rng)
         rows = _rows(count)
         row, column = np.divmod(rng.integers(count, size=(count, 1)), count // rows)
         down, across = np.divmod(np.arange(9), 3)
@@ -106,7 +106,7 @@ class Distributed(Search):
         parent, victim = rng.choice(9, (2, count), p=np.arange(1, 10) / 45)
         self.state["victims"] = ranked[np.arange(count), 8 - victim]
         children: Genomes = self.state["genomes"][ranked[np.arange(count), parent]]
-        mutate(children, self.space, self.settings, rng)
+        self.mutate(children, rng)
         return children
 
     def tell(
