@@ -1,0 +1,1 @@
+"""A controller as C99, lowered from the same programs that every engine and the node run."""
