@@ -1,0 +1,1 @@
+"""The evolution node, and episodes run over topics."""
