@@ -91,12 +91,28 @@ class GenomeSpace:
             along = [i * a.grows for i, a in zip(np.indices(field.shape), field.axes, strict=True)]
             self._neuron[self.loci[name]] = np.max(along, axis=0) if along else 0
         self._moves: dict[tuple[int, int, bool], NDArray[np.intp]] = {}
+        self._initialise = trace(largest.initialise)
 
     def random(self, rng: np.random.Generator, count: int) -> Genomes:
+        """Return uniform genomes, as adjusted by the model's `initialise`."""
         genomes = rng.random((count, self.length), np.float32)
         if self.growth:
             genomes[:, -1] = self.growth.start / self.growth.most
+        if self._initialise.updates:
+            self._adjust(genomes)
         return genomes
+
+    def _adjust(self, genomes: Genomes) -> None:
+        program, memory = self._initialise, Plain()
+        for genome in genomes:
+            for field in program.reads:
+                if field.name in self.loci:
+                    memory[field] = _scaled(as_value(genome[self.loci[field.name]]), field).numpy()
+                elif self.growth and field.name == "present":
+                    memory[field] = np.arange(field.size) < self.growth.start
+            memory.run(program)
+            for field in program.updates:
+                genome[self.loci[field.name]] = np.clip(_unscaled(memory[field], field), 0, 1)
 
     def sizes(self, genomes: Genomes) -> NDArray[np.intp]:
         if not self.growth:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from neuromod_core.errors import InputError
 from neuromod_core.interface import Interface
-from neuromod_core.lanes import Axis, Clock, Like, Part, Value, as_value, gene, stack
+from neuromod_core.lanes import Axis, Clock, Like, Part, Value, as_value, concatenate, gene, stack
 from neuromod_core.registry import Named
 from neuromod_core.settings import Settings
 
@@ -38,6 +38,9 @@ class Portrait(NamedTuple):
     gas: Value | None = None  # [gas, neuron]: how strongly each neuron emits, 0 to 1
     gas_radius: Value | None = None
     modulators: Value | None = None  # levels that reach the whole network, 0 to 1
+    gas_x: Value | None = None  # the middle of each cloud, if that is not its neuron
+    gas_y: Value | None = None
+    input_weights: Value | None = None  # [neuron, input]
 
 
 class Growth(NamedTuple):
@@ -57,6 +60,8 @@ class Model(Part, Named):
     """
 
     version: ClassVar[int] = 1  # raise it when stored genes would behave differently
+    needs: ClassVar[tuple[str, ...]] = ()  # inputs that the task must have, by name
+    modulatory_state: tuple[str, ...] = ()  # freezing this state switches modulation off
     settings: ModelSettings
     present: Value  # per element of a growing axis: 1, or 0 where it only pads
 
@@ -71,10 +76,19 @@ class Model(Part, Named):
             raise InputError(
                 "controller.mirrored: this task has no left and right; set it to false"
             )
+        for name in self.needs:
+            if name not in interface.input_names:
+                raise InputError(
+                    f"controller.model: {self.name} needs an input called '{name}', which this "
+                    "task lacks; choose another model or task"
+                )
         self.declare()
 
     def declare(self) -> None:
         """Assign genes, derived numbers and state to attributes."""
+
+    def initialise(self) -> None:
+        """Assign to the random genes of a search's first generation, to give it a better start."""
 
     def decode(self) -> None:
         """Set the derived fields from the genes. It runs once per genome, without a seed."""
@@ -89,11 +103,27 @@ class Model(Part, Named):
         """Advance by one control period, given the inputs, and return the outputs."""
         raise NotImplementedError(f"{type(self).__name__} has no step()")
 
+    def derivative(self, x: Value) -> dict[str, Value]:
+        """Return the rate of change of each state that `step` integrates, if it is continuous."""
+        return {}
+
     def portrait(self) -> Portrait:
         return Portrait(as_value([]))
 
     def named_inputs(self, x: Value, *names: str) -> Value:
         return x[[self.interface.input_names.index(name) for name in names]]
+
+    def inputs_except(self, *names: str) -> tuple[Axis, list[int]]:
+        """Return an axis of the other inputs, and their positions among all inputs."""
+        kept = [i for i, name in enumerate(self.interface.input_names) if name not in names]
+        twins = self.inputs.twins or range(len(self.inputs))
+        own_twins = (kept.index(twins[i] if twins[i] in kept else i) for i in kept)
+        return Axis(len(kept), tuple(own_twins)), kept
+
+    def among_inputs(self, columns: Value, kept: list[int]) -> Value:
+        """Return a column for every input: those given for the positions `kept`, else zeros."""
+        padded = concatenate([columns[:, : len(kept)], np.zeros((len(columns), 1))], axis=1)
+        return padded[:, [kept.index(i) if i in kept else -1 for i in range(len(self.inputs))]]
 
     def layer(self, size: int, key: str = "neurons") -> Axis:
         """Return an axis of neurons. When mirrored, 0 and 1 are twins, then 2 and 3, and so on."""
@@ -125,6 +155,15 @@ class Model(Part, Named):
         axis = Axis(axis.size, axis.twins, grows=True)
         self.present = gene(axis, span=(0, 1))
         return axis
+
+
+def joined(*axes: Axis | int) -> Axis:
+    """Return the axis of several concatenated ones. Elements without twins mirror themselves."""
+    twins: list[int] = []
+    for axis in axes:
+        own = range(axis) if isinstance(axis, int) else axis.twins or range(axis.size)
+        twins += [len(twins) + twin for twin in own]
+    return Axis(len(twins), tuple(twins))
 
 
 def steer(forward: Like, left: Like) -> Value:

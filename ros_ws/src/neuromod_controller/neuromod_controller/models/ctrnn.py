@@ -17,6 +17,12 @@ class CtrnnSettings(NetworkSettings):
     """The longest time constant in steps; null means 50 in Beer's form and 20 in Buckley's."""
     dt: float = Field(1, gt=0, le=1)
     """The Euler step per control period. The shortest time constant is 1."""
+    start_noise: float = Field(0, ge=0, le=1)
+    """Each life starts from random states within ± this. Buckley's pattern task uses 1."""
+    centre_crossing: bool = False
+    """Give the first generation the biases that put every neuron at its steepest point."""
+    mean_input: float = Field(0, ge=-1000, le=1000)
+    """The usual size of an input, which centre-crossing biases also cancel."""
 
 
 class Ctrnn(Model):
@@ -32,7 +38,8 @@ class Ctrnn(Model):
 
     Our choices: I = w_in x, with weights in ±4 in Buckley's form; one forward Euler step per
     control period; the evolved gain, which makes tau = 1 equal `nogas`; and time constants searched
-    on a logarithmic scale in Beer's form.
+    on a logarithmic scale in Beer's form. Centre-crossing biases (Mathayomchan and Beer 2002) are
+    -sum_j w_ij / 2 in Beer's form and 0 in Buckley's, clipped to the range of biases.
     """
 
     name = "ctrnn"
@@ -43,6 +50,7 @@ class Ctrnn(Model):
         self.is_beer = settings.form == "beer"
         limit = settings.weight_limit or (16 if self.is_beer else 1)
         drive_limit = limit if self.is_beer else 4 * limit
+        self.neurons, self.limit, self.drive_limit = neurons, limit, drive_limit
         self.w = gene(neurons, neurons, span=(-limit, limit))
         self.w_in = gene(neurons, self.inputs, span=(-drive_limit, drive_limit))
         self.bias = gene(neurons, span=(-drive_limit, drive_limit))
@@ -53,21 +61,30 @@ class Ctrnn(Model):
         self.rate = derived(neurons)
         self.s = state(neurons)
 
+    def initialise(self) -> None:
+        if self.settings.centre_crossing:
+            sensed = self.settings.mean_input * self.w_in.sum()
+            self.bias = -sensed - (self.w.sum() / 2 if self.is_beer else 0)
+
     def decode(self) -> None:
         self.rate = self.settings.dt / self.tau
 
-    def _firing(self) -> Value:
-        return sigmoid(self.s + self.bias) if self.is_beer else self.s
+    def reset(self) -> None:
+        noise = self.settings.start_noise
+        self.s = self.clock.uniform("starting outputs", -noise, noise, self.s.shape)
+
+    def _live(self) -> tuple[Value, Value]:
+        """Return the weights and biases in force, which plasticity may have changed."""
+        return self.w, self.bias
 
     def _pull(self, x: Value) -> Value:
         """Return tau ds/dt."""
-        recurrent, sensed = self.w @ self._firing(), self.w_in @ x
+        (w, bias), sensed = self._live(), self.w_in @ x
         if self.is_beer:
-            return recurrent + sensed - self.s
-        return tanh(self.gain * recurrent + self.bias + sensed) - self.s
+            return w @ sigmoid(self.s + bias) + sensed - self.s
+        return tanh(self.gain * (w @ self.s) + bias + sensed) - self.s
 
     def derivative(self, x: Value) -> dict[str, Value]:
-        """Return the rate of change of each state that `step` integrates."""
         return {"s": self._pull(x) / self.tau}
 
     def step(self, x: Value) -> Value:
@@ -75,7 +92,8 @@ class Ctrnn(Model):
         return self._activity(len(self.outputs))
 
     def _activity(self, count: int) -> Value:
-        return tanh(0.5 * (self.s[:count] + self.bias[:count])) if self.is_beer else self.s[:count]
+        _, bias = self._live()
+        return tanh(0.5 * (self.s[:count] + bias[:count])) if self.is_beer else self.s[:count]
 
     def portrait(self) -> Portrait:
-        return Portrait(self._activity(len(self.s)), self.w)
+        return Portrait(self._activity(len(self.s)), self._live()[0], input_weights=self.w_in)

@@ -54,6 +54,7 @@ class Drnn(Model):
 
     name = "drnn"
     settings: DrnnSettings
+    modulatory_state = ("w_in", "w_out")
 
     def declare(self) -> None:
         settings, inputs, outputs = self.settings, self.inputs, self.outputs
@@ -109,7 +110,8 @@ class Drnn(Model):
         return clip(w + rate * post[:, None] * pre, -limit, limit)
 
     def portrait(self) -> Portrait:
-        return layered_portrait(self.y, self.h, self.w_out)._replace(modulators=self.modulators)
+        portrait = layered_portrait(self.y, self.h, self.w_out, self.w_in)
+        return portrait._replace(modulators=self.modulators)
 
 
 def _secretion_genes(layer: Axis) -> tuple[Value, Value]:

@@ -1,5 +1,6 @@
 """The memoryless control."""
 
+import numpy as np
 from pydantic import Field
 
 from neuromod_core.lanes import Value, concatenate, gene, state, tanh
@@ -13,11 +14,15 @@ class LayeredSettings(ModelSettings):
     """Weights and biases lie within ± this."""
 
 
-def layered_portrait(outputs: Value, hidden: Value, w_out: Value) -> Portrait:
+def layered_portrait(outputs: Value, hidden: Value, w_out: Value, w_in: Value) -> Portrait:
     """Return the portrait of an output layer that is fed by a hidden one."""
-    from_hidden = concatenate([w_out, 0 * hidden[:, None] * hidden])
-    activity = concatenate([outputs, hidden])
-    return Portrait(activity, concatenate([0 * activity[:, None] * outputs, from_hidden], axis=1))
+    count = len(outputs) + len(hidden)
+    from_hidden = concatenate([w_out, np.zeros((len(hidden), len(hidden)))])
+    return Portrait(
+        concatenate([outputs, hidden]),
+        concatenate([np.zeros((count, len(outputs))), from_hidden], axis=1),
+        input_weights=concatenate([np.zeros((len(outputs), w_in.shape[1])), w_in]),
+    )
 
 
 class Feedforward(Model):
@@ -43,4 +48,4 @@ class Feedforward(Model):
         return self.y
 
     def portrait(self) -> Portrait:
-        return layered_portrait(self.y, self.h, self.w_out)
+        return layered_portrait(self.y, self.h, self.w_out, self.w_in)

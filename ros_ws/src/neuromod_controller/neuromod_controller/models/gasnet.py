@@ -1,47 +1,30 @@
 """The classic GasNet: neurons in a plane, wired by arcs and modulated by two diffusing gases."""
 
-import math
+from typing import ClassVar
 
 import numpy as np
-from pydantic import Field
 
-from neuromod_controller.models.gasnet_reduced import sides
+from neuromod_controller.models.nogas_classic import ClassicNoGas
 from neuromod_core.lanes import (
     Value,
-    atan2,
     choice,
     choose,
     clip,
     derived,
     exp,
-    floor,
     gene,
     hypot,
-    minimum,
-    one_hot,
     stack,
     state,
     tanh,
     where,
 )
-from neuromod_core.model import MOST_NEURONS, Model, NetworkSettings, Portrait
+from neuromod_core.model import Portrait
 
-GAINS = (-4, -2, -1, -0.5, -0.25, -0.125, 0, 0.125, 0.25, 0.5, 1, 2, 4)
 NEVER, ELECTRICAL, GAS_1, GAS_2 = range(4)  # values of trigger
 
 
-class GasNetSettings(NetworkSettings):
-    neurons: int = Field(14, ge=1, le=MOST_NEURONS)
-    """How many neurons there are at first. The first ones are the outputs."""
-    most_neurons: int = Field(50, ge=1, le=MOST_NEURONS)
-    """Evolution adds and deletes neurons up to this number, or up to `neurons` if that is more."""
-    gains: tuple[float, ...] = Field(GAINS, min_length=2, max_length=64)
-    """The table of gains through which gas moves a neuron."""
-    input_gain: float = Field(1, gt=0, le=1000)
-    """The weight of a neuron's sensor."""
-
-
-class GasNet(Model):
+class GasNet(ClassicNoGas):
     """The classic spatial GasNet (Husbands, Smith, Jakobi and O'Shea 1998), of evolved size.
 
     Neuron j links to each neuron in its positive arc with weight +1, and in its negative arc
@@ -59,61 +42,54 @@ class GasNet(Model):
     """
 
     name = "gasnet"
-    settings: GasNetSettings
+    modulatory_state: tuple[str, ...] = ("gas",)
+    gases: ClassVar[int] = 2
 
-    def declare(self) -> None:
-        settings = self.settings
-        self.neurons = neurons = self.network(settings.neurons, settings.most_neurons)
-        self.place_x, self.place_y = gene(neurons, span=(0, 1)), gene(neurons, span=(0, 1))
-        self.arc_radius = gene(neurons, 2, span=(0, 0.5))  # the positive arc, then the negative
-        self.arc_width = gene(neurons, 2, span=(0, math.tau))
-        self.arc_start = gene(neurons, 2, span=(0, math.tau))
-        self.self_link = choice(neurons, options=3)  # -1, 0, +1
-        self.trigger = choice(neurons, options=4)
-        self.gas_type = choice(neurons, options=2)
+    def _declare_gas(self) -> None:
+        neurons = self.neurons
+        self.trigger = choice(neurons, options=GAS_1 + self.gases)
+        if self.gases > 1:
+            self.gas_type = choice(neurons, options=self.gases)
         self.ramp = gene(neurons, span=(1, 11))
-        self.radius = gene(neurons, span=(0.1, 0.6))
-        self.resting = gene(neurons, span=(0, len(settings.gains)))  # rounded down, it is q0
-        self.bias = gene(neurons, span=(-1, 1))
-        self.sensor = choice(neurons, options=len(self.inputs) + 1)  # the last option is none
-        self.w, self.w_in = derived(neurons, neurons), derived(neurons, self.inputs)
-        self.reach = derived(2, neurons, neurons)
-        self.q0, self.ramp_rate = derived(neurons), derived(neurons)
-        self.y, self.gas = state(neurons), state(neurons)
+        self._declare_cloud()
+        self.reach, self.ramp_rate = derived(self.gases, neurons, neurons), derived(neurons)
+        self.gas = state(neurons)
 
-    def _across(self) -> Value:
-        return (self.place_x - 0.5) * sides(self.neurons, self.settings.mirrored)
+    def _declare_cloud(self) -> None:
+        self.radius = gene(self.neurons, span=(0.1, 0.6))
+
+    def _cloud(self) -> Value:
+        """Return the concentration [at, from] of each neuron's gas at its full strength."""
+        distance = hypot(*self._offsets(self.place_x, self.place_y))
+        return where(distance < self.radius, exp(-2 * distance / self.radius), 0)
+
+    def _by_gas(self, amounts: Value) -> Value:
+        """Split amounts, whose last axis is the emitter, along a new first axis of gases."""
+        if self.gases == 1:
+            return amounts[None]
+        return stack([amounts * (self.gas_type == gas) for gas in range(self.gases)])
 
     def decode(self) -> None:
-        count, side = len(self.neurons), sides(self.neurons, self.settings.mirrored)
-        x, y, itself = self._across(), self.place_y, np.eye(count, dtype=bool)
-        dx, dy = (x[:, None] - x) * side, y[:, None] - y  # [to, from], as the sender sees it
-        distance, bearing = hypot(dx, dy), atan2(dy, dx)
-        positive, negative = (
-            (distance <= self.arc_radius[:, arc])
-            & ((bearing - self.arc_start[:, arc]) % math.tau <= self.arc_width[:, arc])
-            for arc in range(2)
-        )
-        self.w = where(itself, self.self_link - 1, positive - negative) * self.present
-        in_cloud = (distance < self.radius) & ~itself
-        cloud = where(in_cloud, exp(-2 * distance / self.radius), 0) * self.present
-        self.reach = stack([cloud * (self.gas_type == gas) for gas in range(2)])
-        reads = one_hot(self.sensor, len(self.inputs)) * self.settings.input_gain
-        if self.settings.mirrored:
-            reads = where(np.arange(count)[:, None] % 2 == 1, reads[:, self.inputs.twins], reads)
-        self.w_in = reads
-        self.q0 = minimum(floor(self.resting), len(self.settings.gains) - 1)
+        super().decode()
+        itself = np.eye(len(self.neurons), dtype=bool)
+        self.reach = self._by_gas(where(itself, 0, self._cloud()) * self.present)
         self.ramp_rate = 1 / self.ramp
 
-    def step(self, x: Value) -> Value:
-        gains, trigger = self.settings.gains, self.trigger
-        gas_1, gas_2 = self.reach @ self.gas
-        gain = choose(self.q0 + gas_1 * (len(gains) - self.q0) - gas_2 * self.q0, gains)
-        emits = (trigger > NEVER) & choose(trigger - 1, [self.y > 0.5, gas_1 > 0.1, gas_2 > 0.1])
+    def _diffuse(self) -> Value:
+        """Return the concentrations [gas, neuron], and move each neuron's emission on."""
+        levels, trigger = self.reach @ self.gas, self.trigger
+        triggers = [self.y > 0.5, *(level > 0.1 for level in levels)]
+        emits = (trigger > NEVER) & choose(trigger - 1, triggers)
         self.gas = clip(self.gas + where(emits, self.ramp_rate, -self.ramp_rate), 0, 1)
-        self.y = tanh(gain * (self.w @ self.y + self.w_in @ x) + self.bias)
+        return levels
+
+    def _gain(self, raising: Value, lowering: Value) -> Value:
+        gains = self.settings.gains
+        return choose(self.q0 + raising * (len(gains) - self.q0) - lowering * self.q0, gains)
+
+    def step(self, x: Value) -> Value:
+        self.y = tanh(self._drive(self._gain(*self._diffuse()), x))
         return self.y[: len(self.outputs)]
 
     def portrait(self) -> Portrait:
-        gas = stack([self.gas * (self.gas_type == kind) for kind in range(2)])
-        return Portrait(self.y, self.w, self._across() + 0.5, self.place_y, gas, self.radius)
+        return super().portrait()._replace(gas=self._by_gas(self.gas), gas_radius=self.radius)
