@@ -1,4 +1,4 @@
-"""The message with which a world tells a controller node what a robot's own topics cannot.
+"""The messages that pass between a world and a controller node beside a robot's own topics.
 
 In lockstep, a world publishes its ranges with one stamp, then a `Tick` with the same stamp, and
 waits for a TwistStamped that carries it. If none comes, it sends all of that again, and the
@@ -7,10 +7,30 @@ episode and with an event.
 """
 
 import json
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-TICK_TOPIC = "tick"  # std_msgs/String, reliable
+TICK_TOPIC, ANSWER_TOPIC = "tick", "tick_answer"  # std_msgs/String, reliable
 VERSION = 1
+
+
+def to_message(**content: Any) -> str:
+    return json.dumps({"version": VERSION, **content})
+
+
+@contextmanager
+def reading(text: str) -> Iterator[dict[str, Any]]:
+    """Give the content of a message. Whatever is wrong with it, or missing, raises ValueError."""
+    try:
+        data = json.loads(text)
+        if data["version"] != VERSION:
+            raise ValueError(f"version {data['version']!r:.20} is not {VERSION}")
+        yield data
+    except KeyError as error:
+        raise ValueError(f"{error} is missing") from None
+    except (TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise ValueError(str(error)) from None
 
 
 class Tick(NamedTuple):
@@ -21,16 +41,25 @@ class Tick(NamedTuple):
     signals: list[float]  # every input that is not a sector, in the interface's order
 
     def to_json(self) -> str:
-        return json.dumps({"version": VERSION, **self._asdict()})
+        return to_message(**self._asdict())
 
     @classmethod
     def from_json(cls, text: str) -> "Tick":
-        """Raise ValueError if the text is no tick."""
-        try:
-            data = json.loads(text)
-            if data["version"] != VERSION:
-                raise ValueError(f"version {data['version']} is not {VERSION}")
+        with reading(text) as data:
             stamp_ns, seed, step, event = (int(data[key]) for key in cls._fields[:-1])
             return cls(stamp_ns, seed % 2**32, step, event, [float(x) for x in data["signals"]])
-        except (KeyError, TypeError, OverflowError, RecursionError) as error:
-            raise ValueError(f"not a tick ({error!r})") from None
+
+
+class Answer(NamedTuple):
+    """In lockstep, a whole command that holds more than a TwistStamped can: a gaze, or "eat"."""
+
+    stamp_ns: int
+    command: list[float]
+
+    def to_json(self) -> str:
+        return to_message(**self._asdict())
+
+    @classmethod
+    def from_json(cls, text: str) -> "Answer":
+        with reading(text) as data:
+            return cls(int(data["stamp_ns"]), [float(x) for x in data["command"]])
