@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from neuromod_core.errors import InputError
 from neuromod_core.interface import Interface, Sector
 from neuromod_core.lanes import Value, maximum, where
-from neuromod_core.robot import Lidar, Mounted
+from neuromod_core.robot import Lidar, Mounted, Robot
 
 SPARSE_SPACING_DEG = 15  # the widest gap between the rays that stand in for a sector's beams
 _EDGE_DEG = 1e-6  # a beam on the edge of a sector belongs to it
@@ -32,6 +32,7 @@ class Beams:
     y_m: NDArray[np.float64]
     min_range_m: NDArray[np.float64]
     max_range_m: NDArray[np.float64]
+    width_deg: float = 0  # above 0 if each ray stands for all the beams of a sector this wide
 
     @classmethod
     def of(cls, interface: Interface, *, sparse: bool = False) -> "Beams":
@@ -42,18 +43,23 @@ class Beams:
             raise InputError(
                 f"robot: {robot.name} senses no distance; add a lidar or range_sensors"
             )
+        sectors, width_deg = interface.sectors, 0.0
         if interface.drive is None:
             sensors, bearings = [], np.zeros(0)
         elif lidar is None:
             bearings = np.array([sensor.yaw_deg for sensor in sensors], float)
+        elif sparse and sectors and all(sector.single_ray for sector in sectors):
+            bearings = np.sort([sector.bearing_deg for sector in sectors])
+            width_deg = sectors[0].width_deg
         else:
-            bearings = _sparse_bearings(lidar, interface.sectors) if sparse else _bearings(lidar)
+            bearings = _sparse_bearings(lidar, sectors) if sparse else _bearings(lidar)
 
         def figure(key: str) -> NDArray[np.float64]:
             figures = [getattr(sensor, key) for sensor in sensors]
             return np.array(figures[0] if len(set(figures)) == 1 else figures, float)
 
-        return cls(bearings, *map(figure, ("x_m", "y_m", "min_range_m", "max_range_m")))
+        x_m, y_m, least, most = map(figure, ("x_m", "y_m", "min_range_m", "max_range_m"))
+        return cls(bearings, x_m, y_m, least, most, width_deg)
 
     def __len__(self) -> int:
         return len(self.bearing_deg)
@@ -66,10 +72,16 @@ class Beams:
     def sin(self) -> NDArray[np.floating[Any]]:
         return np.round(np.sin(np.radians(self.bearing_deg)), 12)
 
-    def to_rim_m(self, radius_m: float) -> NDArray[np.floating[Any]]:
+    def to_rim_m(self, robot: Robot) -> NDArray[np.floating[Any]]:
         """Return how far each ray runs before it leaves the footprint."""
+        if box := robot.footprint:
+            ends = box.half_length_m - (self.x_m - box.centre_m) * np.sign(self.cos)
+            sides = box.half_width_m - self.y_m * np.sign(self.sin)
+            with np.errstate(divide="ignore"):
+                exits = np.minimum(ends / np.abs(self.cos), sides / np.abs(self.sin))
+            return np.asarray(np.round(np.maximum(exits, 0), 5))
         along = self.x_m * self.cos + self.y_m * self.sin
-        square = along**2 + radius_m**2 - self.x_m**2 - self.y_m**2
+        square = along**2 + robot.radius_m**2 - self.x_m**2 - self.y_m**2
         return np.round(np.maximum(np.sqrt(np.maximum(square, 0)) - along, 0), 5)
 
     def within(self, bearing_deg: float, width_deg: float) -> NDArray[np.intp]:

@@ -1,11 +1,28 @@
 """The braking filter: never approach a seen point faster than the robot can stop short of it."""
 
+import numpy as np
+
 from neuromod_core.beams import Beams, usable_ranges
-from neuromod_core.lanes import Like, Value, as_value, clip, hypot, maximum, minimum, sqrt, where
-from neuromod_core.robot import Robot
+from neuromod_core.lanes import (
+    Like,
+    Value,
+    as_value,
+    clip,
+    concatenate,
+    cos,
+    hypot,
+    maximum,
+    minimum,
+    sin,
+    sqrt,
+    where,
+)
+from neuromod_core.robot import Footprint, Robot
 
 MARGIN = 0.15  # of the robot's radius, kept free round it
 CRAWL = 0.1  # of the top speed, allowed towards what the sensors do not show
+GRAVITY_MPS2 = 9.81
+_POSES = 4  # along its arc, at which a rectangle is tried against the scan
 _LIDAR_WINDOWS_DEG = ((-30, 30), (0, 30), (30, 30))  # centre and width, from the way of travel
 _RING_WINDOWS_DEG = ((0, 90),)
 
@@ -24,23 +41,67 @@ def reaction_time_s(robot: Robot, period_s: float) -> float:
     return period_s + scan_period_s + robot.latency_s.high + robot.motor_lag_s.high
 
 
-def braked(speed_mps: Value, ranges: Value, beams: Beams, robot: Robot, delay_s: Like) -> Value:
-    """Return the speed, slowed as needed. A disc can always turn, so turning is left alone."""
-    distance = minimum(usable_ranges(ranges, beams), 1e4)
+def braked(
+    speed_mps: Value, turn_radps: Value, ranges: Value, beams: Beams, robot: Robot, delay_s: Like
+) -> tuple[Value, Value]:
+    """Return the speed and the rate of turn, slowed as needed.
+
+    A disc can always turn, so only its speed changes. A rectangle is slowed along its arc.
+    """
+    crawl = CRAWL * robot.max_speed_mps
+    forward = where(_is_seen(0, ranges, beams, robot), np.inf, crawl)
+    backward = where(_is_seen(180, ranges, beams, robot), -np.inf, -crawl)
+    speed_mps = clip(speed_mps, backward, forward)
+    too_close, distance = ranges < beams.min_range_m, minimum(usable_ranges(ranges, beams), 1e4)
+    if robot.footprint:
+        distance = where(too_close, beams.to_rim_m(robot), distance)
     x, y = distance * beams.cos + beams.x_m, distance * beams.sin + beams.y_m
+    if robot.footprint is None:
+        return clip(speed_mps, *_speeds_of_disc(x, y, too_close, robot, delay_s)), turn_radps
+    fastest_wheel = abs(speed_mps) + abs(turn_radps) * (robot.turning_track_m / 2)
+    stopping_s = delay_s + fastest_wheel * (0.5 / (_deceleration_mps2(robot) or np.inf))
+    share = _free_share(x, y, speed_mps * stopping_s, turn_radps * stopping_s, robot.footprint)
+    return speed_mps * share, turn_radps * share
+
+
+def _deceleration_mps2(robot: Robot) -> float | None:
+    """The motors' limit, or the tyres' grip if that is less."""
+    grip = robot.friction.low * GRAVITY_MPS2
+    return robot.acceleration_mps2 and min(robot.acceleration_mps2, grip)
+
+
+def _free_share(x: Value, y: Value, length_m: Value, angle: Value, box: Footprint) -> Value:
+    """Return how much of an arc a rectangle can travel before a point enters its margin.
+
+    One that is within its margin already may move in any way that brings nothing closer.
+    """
+    shares = np.arange(1, _POSES + 1) / _POSES
+    half = 0.5 * shares * angle
+    c, s, chord = cos(half), sin(half), shares * length_m * (1 - half * half * (1 / 6))
+    along, across = (chord * c + box.centre_m)[:, None], (chord * s)[:, None]
+    c, s = (c * c - s * s)[:, None], (2 * c * s)[:, None]
+
+    def gap(ahead: Value, left: Value) -> Value:
+        return maximum(abs(ahead) - box.half_length_m, abs(left) - box.half_width_m).min()
+
+    now, later = gap(x - box.centre_m, y), gap(x * c + y * s - along, y * c - x * s + across)
+    spare = concatenate([now, later]) - minimum(now, MARGIN * box.half_width_m)
+    before, after = spare[:-1], spare[1:]
+    crossing = shares + after / (before - after) * (1 / _POSES)
+    return where((after < 0) & (before >= 0), maximum(crossing, 0), 1).min()
+
+
+def _speeds_of_disc(
+    x: Value, y: Value, too_close: Value, robot: Robot, delay_s: Like
+) -> tuple[Value, Value]:
+    """Return the fastest safe speeds backwards and forwards."""
     from_centre = maximum(hypot(x, y), 1e-6)
-    gap = where(
-        ranges < beams.min_range_m, 0, maximum(from_centre - robot.radius_m * (1 + MARGIN), 0)
-    )
-    allowed = stopping_speed(gap, delay_s, robot.acceleration_mps2)
+    gap = where(too_close, 0, maximum(from_centre - robot.radius_m * (1 + MARGIN), 0))
+    allowed = stopping_speed(gap, delay_s, _deceleration_mps2(robot))
     # Per m/s of speed, a point is approached at x / from_centre; `strain` is 1 at its limit.
     strain = x / (from_centre * maximum(allowed, 1e-9))
     strain = where(abs(x) < 1e-3 * from_centre, 0, strain)
-    forward, backward = 1 / maximum(strain.max(), 1e-9), 1 / minimum(strain.min(), -1e-9)
-    crawl = CRAWL * robot.max_speed_mps
-    forward = where(_is_seen(0, ranges, beams, robot), forward, minimum(forward, crawl))
-    backward = where(_is_seen(180, ranges, beams, robot), backward, maximum(backward, -crawl))
-    return clip(speed_mps, backward, forward)
+    return 1 / minimum(strain.min(), -1e-9), 1 / maximum(strain.max(), 1e-9)
 
 
 def _is_seen(bearing_deg: float, ranges: Value, beams: Beams, robot: Robot) -> Value:

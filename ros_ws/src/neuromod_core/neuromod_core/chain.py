@@ -44,17 +44,32 @@ class Chain(Part):
 
     def sense(self) -> None:
         interface = self.interface
-        names = [item.name for item in (*interface.sectors, *interface.signals)]
-        gathered = concatenate([self._proximity() if interface.sectors else [], self.ports.signals])
+        commands = interface.last_commands
+        names = [item.name for item in (*interface.sectors, *interface.signals, *commands)]
+        wheels = self._last_wheels_mps() * (1 / interface.robot.max_speed_mps)
+        gathered = concatenate(
+            [
+                self._proximity() if interface.sectors else [],
+                self.ports.signals,
+                *(wheels[int(item.wheel == "right")] for item in commands),
+            ]
+        )
         self.inputs = gathered[[names.index(name) for name in interface.input_names]]
+
+    def _last_wheels_mps(self) -> Value:
+        return where(self.ports.event > 0, 0, self.wheels_mps)
 
     def _proximity(self) -> Value:
         sectors, beams = self.interface.sectors, self.beams
-        gaps = usable_ranges(self.ports.ranges, beams) - beams.to_rim_m(
-            self.interface.robot.radius_m
-        )
+        gaps = usable_ranges(self.ports.ranges, beams) - beams.to_rim_m(self.interface.robot)
         nearest = gaps[beams.members(sectors)].min()
-        return clip(1 - nearest * np.array([1 / sector.reach_m for sector in sectors]), 0, 1) ** 2
+        closeness = clip(1 - nearest * np.array([1 / sector.reach_m for sector in sectors]), 0, 1)
+        is_fine = np.array([sector.halving_m is not None for sector in sectors])
+        if not is_fine.any():
+            return closeness**2
+        steepness = np.array([sector.reach_m / (sector.halving_m or np.inf) for sector in sectors])
+        fine = closeness / (1 + (1 - closeness) * steepness)
+        return fine if is_fine.all() else where(is_fine, fine, closeness**2)
 
     def act(self) -> None:
         interface, robot = self.interface, self.interface.robot
@@ -65,15 +80,15 @@ class Chain(Part):
         speed, turn = self._limited(*_twist(outputs, interface.drive))
         if interface.brake and len(self.beams):
             delay_s = self.overdue_s + reaction_time_s(robot, interface.period_s)
-            safe = braked(speed, self.ports.ranges, self.beams, robot, delay_s)
+            safe, turn = braked(speed, turn, self.ports.ranges, self.beams, robot, delay_s)
             self.braking_mps, speed = abs(speed - safe), safe
-        self.wheels_mps = wheel_speeds(speed, turn, robot.track_m.middle)
+        self.wheels_mps = wheel_speeds(speed, turn, robot.turning_track_m)
         self.ports.command = stack([speed, turn])
 
     def _limited(self, speed: Value, turn: Value) -> tuple[Value, Value]:
         """Keep to the limits on turning, wheel speed and acceleration, without bending the path."""
         robot = self.interface.robot
-        track_m = robot.track_m.middle
+        track_m = robot.turning_track_m
         fastest_wheel = abs(speed) + abs(turn) * (track_m / 2)
         excess = maximum(
             fastest_wheel * (1 / robot.max_speed_mps), abs(turn) * (1 / robot.max_turn_radps)
@@ -82,7 +97,7 @@ class Chain(Part):
         speed, turn = speed * scale, turn * scale
         if robot.acceleration_mps2 is None:
             return speed, turn
-        before = where(self.ports.event > 0, 0, self.wheels_mps)
+        before = self._last_wheels_mps()
         change = wheel_speeds(speed, turn, track_m) - before
         most = robot.acceleration_mps2 * self.interface.period_s
         left, right = before + change * (most / maximum(abs(change).max(), most))

@@ -1,6 +1,6 @@
 """What a controller senses and drives. A task proposes it, and the controller file records it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -23,6 +23,10 @@ class Sector(NamedInput):
     width_deg: float = Field(gt=0, le=360)
     reach_m: float = Field(gt=0)
     """Measured, like the gap, from the rim of the robot."""
+    halving_m: float | None = Field(None, gt=0)
+    """If given, the input is (1 - gap / reach) / (1 + gap / halving): finer close up."""
+    single_ray: bool = False
+    """Whether one ray, as wide as the sector, stands in for its beams on the planar body."""
 
 
 class Signal(NamedInput):
@@ -31,7 +35,33 @@ class Signal(NamedInput):
     source: Literal["signal"] = "signal"
 
 
-Input = Annotated[Sector | Signal, Field(discriminator="source")]
+class Goal(Signal):
+    """One of the four numbers that `neuromod_core.guidance` makes of a pose and a goal or path."""
+
+    source: Literal["goal"] = "goal"  # type: ignore[assignment]
+
+
+class LastCommand(NamedInput):
+    """A wheel's speed as last commanded, after limits and brake, as a share of the top speed."""
+
+    source: Literal["command"] = "command"
+    wheel: Literal["left", "right"]
+
+
+class Guidance(Settings):
+    """How a controller is told where to go."""
+
+    mode: Literal["goal", "path"] = "goal"
+    """What it was evolved with. Either kind of controller takes either."""
+    lookahead_m: float = Field(0.85, gt=0)
+    """How far ahead along a path the point lies that it steers for."""
+    far_m: float = Field(3, gt=0)
+    """The distance to go at which that input reaches 1."""
+    tolerance_m: float = Field(0.25, gt=0)
+    """Within this distance, the goal is reached."""
+
+
+Input = Annotated[Sector | Signal | Goal | LastCommand, Field(discriminator="source")]
 
 
 class Drive(Settings):
@@ -54,6 +84,8 @@ class Interface(Settings):
     drive: Drive | None = None
     """Null for a task without a body, whose commands are the outputs themselves."""
     brake: bool = True
+    guidance: Guidance | None = None
+    """Given if there are `Goal` inputs."""
     robot: Robot
 
     @property
@@ -63,6 +95,10 @@ class Interface(Settings):
     @property
     def signals(self) -> list[Signal]:
         return [item for item in self.inputs if isinstance(item, Signal)]
+
+    @property
+    def last_commands(self) -> list[LastCommand]:
+        return [item for item in self.inputs if isinstance(item, LastCommand)]
 
     @property
     def input_names(self) -> list[str]:
@@ -84,10 +120,19 @@ def signal_pair(name: str) -> list[Signal]:
     return [Signal(name=left, twin=right), Signal(name=right, twin=left)]
 
 
-def sector_pair(bearing_deg: float, width_deg: float, reach_m: float) -> list[Sector]:
+def last_command_pair() -> list[LastCommand]:
+    """Return the inputs `last_left` and `last_right`."""
+    return [
+        LastCommand(name="last_left", twin="last_right", wheel="left"),
+        LastCommand(name="last_right", twin="last_left", wheel="right"),
+    ]
+
+
+def sector_pair(bearing_deg: float, width_deg: float, reach_m: float, **more: Any) -> list[Sector]:
     """Return the inputs `near_left_BEARING` and `near_right_BEARING`."""
+    more |= {"width_deg": width_deg, "reach_m": reach_m}
     left, right = (f"near_{side}_{bearing_deg:g}" for side in ("left", "right"))
     return [
-        Sector(name=name, twin=twin, bearing_deg=bearing, width_deg=width_deg, reach_m=reach_m)
+        Sector(name=name, twin=twin, bearing_deg=bearing, **more)
         for name, twin, bearing in ((left, right, bearing_deg), (right, left, -bearing_deg))
     ]

@@ -1,9 +1,10 @@
 """Robots as data: wheels, body, limits, motors, sensors and topics, in SI units."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from neuromod_core.errors import InputError, blaming
 from neuromod_core.files import Shelf, read_yaml
@@ -66,16 +67,42 @@ class RangeSensor(Mounted):
     """Half-width of uniform noise on the intensity (1 - range / max_range)²."""
 
 
+class Footprint(Settings):
+    """A rectangle that covers the robot, measured from the middle of the axle."""
+
+    front_m: float = Field(gt=0, le=3)
+    rear_m: float = Field(gt=0, le=3)
+    half_width_m: float = Field(ge=0.01, le=3)
+
+    @property
+    def centre_m(self) -> float:
+        """How far the rectangle's centre lies ahead of the axle."""
+        return (self.front_m - self.rear_m) / 2
+
+    @property
+    def half_length_m(self) -> float:
+        return (self.front_m + self.rear_m) / 2
+
+    @property
+    def radius_m(self) -> float:
+        """Of the disc that it sweeps when the robot turns on the spot."""
+        return round(math.hypot(max(self.front_m, self.rear_m), self.half_width_m), 4)
+
+
 class Robot(Settings):
-    """A differential-drive robot. A figure given as [low, high] is drawn anew for each episode."""
+    """A differential-drive or skid-steer robot. [low, high] is drawn anew for each episode."""
 
     version: Literal[1] = 1
     name: str = "robot"
     wheel_radius_m: Annotated[Figure, within(0.002, 1)]
     track_m: Annotated[Figure, within(0.01, 5)]
     """Distance between the wheels."""
-    radius_m: float = Field(ge=0.01, le=5)
-    """Of the footprint, a disc round the middle of the axle."""
+    skid: float = Field(1, ge=1, le=4)
+    """Above 1 for skid steer: the robot turns as if its track were this many times as wide."""
+    footprint: Footprint | None = None
+    """Null for a round robot."""
+    radius_m: float = Field(0, le=5)
+    """Of a round robot, about the middle of the axle. With a footprint, it follows from that."""
     mass_kg: Annotated[Figure, within(0.001, 5000)] = _ONE
     friction: Annotated[Figure, within(0.01, 10)] = _ONE
     """Between wheels and floor, in PyBullet."""
@@ -99,6 +126,19 @@ class Robot(Settings):
     command_type: Literal["twist", "twist-stamped"] = "twist-stamped"
     odometry_topic: str = "odom"
     base_frame: str = "base_link"
+
+    @field_validator("radius_m")
+    @classmethod
+    def _covers_the_robot(cls, radius_m: float, info: ValidationInfo) -> float:
+        footprint: Footprint | None = info.data.get("footprint")
+        if footprint is None and radius_m < 0.01:
+            raise ValueError("give a radius of at least 0.01, or a footprint")
+        return footprint.radius_m if footprint else radius_m
+
+    @property
+    def turning_track_m(self) -> float:
+        """The track that relates wheel speeds to the rate of turn."""
+        return self.track_m.middle * self.skid
 
 
 def load_robot(given: Any, source: object = "robot", beside: Path = Path()) -> Robot:

@@ -43,7 +43,7 @@ class Motors(Part):
 
     def turn(self, command: Value) -> Value:
         """Take a command, and return each wheel's mean speed over the coming period."""
-        speeds = wheel_speeds(command[0], command[1], self.robot.track_m.middle)
+        speeds = wheel_speeds(command[0], command[1], self.robot.turning_track_m)
         if self.depth:
             queue = concatenate([speeds[:, None], self.queue_mps], axis=1)
             speeds, self.queue_mps = queue @ self.shares, queue[:, :-1]
