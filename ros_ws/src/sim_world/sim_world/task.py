@@ -41,6 +41,7 @@ class Task(Part, Named):
     outputs: ClassVar[tuple[str, ...]] = ("left", "right")
     baselines: ClassVar[Mapping[str, type[Model]]] = {}  # scripted policies, the usual one first
     body_needs: ClassVar[frozenset[str]] = frozenset()
+    remembered: ClassVar[str] = ""  # the state that holds a cue which the controller must keep
 
     def __init__(self, settings: TaskSettings, robot: Robot, clock: Clock) -> None:
         self.settings, self.robot, self.clock = settings, robot, clock

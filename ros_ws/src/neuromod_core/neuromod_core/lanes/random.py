@@ -57,6 +57,11 @@ class Clock(Part):
         radius = sqrt(abs(2 * log(1 - self.uniform(f"{stream} radius", 0, 1, shape))))
         return radius * cos(self.uniform(f"{stream} angle", 0, np.pi, shape))
 
+    def coin(self, stream: str, index: Value) -> Value:
+        """Toss a coin for each whole number, from 0 to 2**24. It holds for the whole episode."""
+        key = _mix(self.seed) ^ _stream_keys(stream, ())
+        return count(_mix(key + truncate(index) * 0x9E3779B9) >> 31) > 0
+
     def balanced(self, options: int) -> Value:
         """Return a hidden condition, 0 to `options - 1`, that consecutive seeds take in turn."""
         if BALANCE % options:

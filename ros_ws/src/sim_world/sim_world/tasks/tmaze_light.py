@@ -57,6 +57,7 @@ class LightMaze(WheeledTask):
     name = "tmaze-light"
     settings: LightMazeSettings
     baselines: ClassVar = {"wall-follower": FollowLitWall}
+    remembered = "cue"
     wheel_offset = 0.5 / 8
     intensity_error = 0.3
     strict: ClassVar[bool] = False

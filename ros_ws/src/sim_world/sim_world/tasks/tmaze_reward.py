@@ -83,6 +83,7 @@ class RewardMaze(Task):
     name = "tmaze-reward"
     settings: RewardMazeSettings
     outputs = ("turn",)
+    remembered = "high_end"
     baselines: ClassVar = {"optimal": StayOrShift, "non-learning": OneEnd, "memoryless": NoWayHome}
 
     def declare(self) -> None:

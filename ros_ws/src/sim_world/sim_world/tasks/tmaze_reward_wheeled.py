@@ -44,6 +44,7 @@ class WheeledRewardMaze(WheeledTask):
     name = "tmaze-reward-wheeled"
     settings: WheeledRewardSettings
     baselines: ClassVar = {"non-learning": FollowLeftWall}
+    remembered = "goal_x"
 
     def declare(self) -> None:
         self.is_double = self.settings.maze == "double"
