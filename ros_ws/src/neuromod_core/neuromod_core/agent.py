@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuromod_core.beams import Beams
+from neuromod_core.camera import field_radii, gaze_of
 from neuromod_core.chain import Chain, Event, Ports
-from neuromod_core.lanes import Program, Role, trace, when
+from neuromod_core.lanes import Program, Role, as_value, trace, when
 from neuromod_core.lanes.plain import Machine, Plain
 from neuromod_core.model import Model
 
@@ -16,6 +17,8 @@ from neuromod_core.model import Model
 def start(model: Model) -> None:
     """Begin a life."""
     model.clear()
+    if model.interface.placed_pixels:
+        model.gaze = model.aim() * field_radii(model.interface)
     model.reset()
 
 
@@ -24,6 +27,8 @@ def think(model: Model, chain: Chain) -> None:
     new_trial = chain.ports.event == int(Event.NEW_TRIAL)
     when(new_trial, (lambda: start(model)) if model.settings.forgets else model.reset_trial)
     chain.outputs = model.step(chain.inputs)
+    if model.interface.placed_pixels:
+        chain.gaze = model.gaze
 
 
 def load_genes(model: Model, genes: Mapping[str, Any], decode: Program, memory: Machine) -> None:
@@ -75,6 +80,12 @@ class Agent:
         memory[ports.ranges], memory[ports.signals], memory[ports.event] = ranges, signals, event
         memory.run(self.step_program)
         return memory[ports.command].copy()
+
+    def gaze(self) -> NDArray[np.float32]:
+        """Return where the camera's pixels look, for `neuromod_core.camera.sample`."""
+        interface = self.model.interface
+        placed = self.memory[self.model.gaze] if interface.placed_pixels else []
+        return gaze_of(interface, as_value(placed)).numpy()
 
     def state(self) -> dict[str, NDArray[Any]]:
         """Return a copy of the model's state, by name."""

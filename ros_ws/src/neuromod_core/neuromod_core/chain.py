@@ -10,7 +10,7 @@ import numpy as np
 from neuromod_core.beams import Beams, usable_ranges
 from neuromod_core.brake import braked, reaction_time_s
 from neuromod_core.interface import Drive, Interface
-from neuromod_core.lanes import Part, Value, clip, concatenate, maximum, stack, state, where
+from neuromod_core.lanes import Part, Value, clip, concatenate, maximum, state, where
 
 
 class Event(IntEnum):
@@ -28,7 +28,8 @@ class Ports(Part):
         self.ranges = state(len(beams))
         self.signals = state(len(interface.signals))
         self.event = state()
-        self.command = state(len(interface.outputs))  # (m/s, rad/s), or a bodiless task's actions
+        # m/s and rad/s if there is a body; any other outputs; the gaze of pixels placed by genes.
+        self.command = state(len(interface.outputs) + 2 * len(interface.placed_pixels))
 
 
 class Chain(Part):
@@ -38,6 +39,7 @@ class Chain(Part):
         self.interface, self.beams, self.ports = interface, beams, ports
         self.inputs = state(len(interface.inputs))
         self.outputs = state(len(interface.outputs))
+        self.gaze = state(2, len(interface.placed_pixels))
         self.wheels_mps = state(2)  # as last commanded
         self.braking_mps = state()  # how much speed the brake took away
         self.overdue_s = state()  # how much older the scan is than its sensor's rate explains
@@ -77,13 +79,13 @@ class Chain(Part):
         if interface.drive is None:
             self.ports.command = outputs
             return
-        speed, turn = self._limited(*_twist(outputs, interface.drive))
+        speed, turn = self._limited(*_twist(outputs[:2], interface.drive))
         if interface.brake and len(self.beams):
             delay_s = self.overdue_s + reaction_time_s(robot, interface.period_s)
             safe, turn = braked(speed, turn, self.ports.ranges, self.beams, robot, delay_s)
             self.braking_mps, speed = abs(speed - safe), safe
         self.wheels_mps = wheel_speeds(speed, turn, robot.turning_track_m)
-        self.ports.command = stack([speed, turn])
+        self.ports.command = concatenate([speed, turn, outputs[2:], *self.gaze])
 
     def _limited(self, speed: Value, turn: Value) -> tuple[Value, Value]:
         """Keep to the limits on turning, wheel speed and acceleration, without bending the path."""

@@ -41,6 +41,16 @@ class Goal(Signal):
     source: Literal["goal"] = "goal"  # type: ignore[assignment]
 
 
+class Pixel(Signal):
+    """The brightness of one point of the camera's image, from 0 to 1."""
+
+    source: Literal["pixel"] = "pixel"  # type: ignore[assignment]
+    at: tuple[float, float] | None = None
+    """The tangents of its angles to the left and up; null if the controller's genes place it."""
+    field_deg: float = Field(40, gt=0, le=150)
+    """The width of the circle within which they place it."""
+
+
 class LastCommand(NamedInput):
     """A wheel's speed as last commanded, after limits and brake, as a share of the top speed."""
 
@@ -61,7 +71,7 @@ class Guidance(Settings):
     """Within this distance, the goal is reached."""
 
 
-Input = Annotated[Sector | Signal | Goal | LastCommand, Field(discriminator="source")]
+Input = Annotated[Sector | Signal | Goal | Pixel | LastCommand, Field(discriminator="source")]
 
 
 class Drive(Settings):
@@ -97,6 +107,15 @@ class Interface(Settings):
         return [item for item in self.inputs if isinstance(item, Signal)]
 
     @property
+    def pixels(self) -> list[Pixel]:
+        """They come last among the signals."""
+        return [item for item in self.inputs if isinstance(item, Pixel)]
+
+    @property
+    def placed_pixels(self) -> list[Pixel]:
+        return [pixel for pixel in self.pixels if pixel.at is None]
+
+    @property
     def last_commands(self) -> list[LastCommand]:
         return [item for item in self.inputs if isinstance(item, LastCommand)]
 
@@ -111,7 +130,8 @@ class Interface(Settings):
 
     @property
     def output_axis(self) -> Axis:
-        return Axis(len(self.outputs), (1, 0) if self.outputs == ("left", "right") else None)
+        count, has_sides = len(self.outputs), self.outputs[:2] == ("left", "right")
+        return Axis(count, (1, 0, *range(2, count)) if has_sides else None)
 
 
 def signal_pair(name: str) -> list[Signal]:

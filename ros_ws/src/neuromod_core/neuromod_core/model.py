@@ -7,7 +7,20 @@ from pydantic import Field
 
 from neuromod_core.errors import InputError
 from neuromod_core.interface import Interface
-from neuromod_core.lanes import Axis, Clock, Like, Part, Value, as_value, concatenate, gene, stack
+from neuromod_core.lanes import (
+    Axis,
+    Clock,
+    Like,
+    Part,
+    Value,
+    as_value,
+    concatenate,
+    cos,
+    gene,
+    sin,
+    stack,
+    state,
+)
 from neuromod_core.registry import Named
 from neuromod_core.settings import Settings
 
@@ -82,10 +95,28 @@ class Model(Part, Named):
                     f"controller.model: {self.name} needs an input called '{name}', which this "
                     "task lacks; choose another model or task"
                 )
+        if interface.placed_pixels:
+            self.gaze = state(2, len(interface.placed_pixels))
+            self.declare_pixels()
         self.declare()
 
     def declare(self) -> None:
         """Assign genes, derived numbers and state to attributes."""
+
+    def declare_pixels(self) -> None:
+        """Declare the genes that place a camera's pixels, if the task leaves that to them."""
+        placed = {pixel.name for pixel in self.interface.placed_pixels}
+        pixels, _ = self.inputs_except(*set(self.interface.input_names) - placed)
+        self.pixel_radius = gene(pixels, span=(0, 1))
+        self.pixel_angle = gene(pixels, span=(-np.pi, np.pi))
+        # Mirror twins share their genes, and look to opposite sides.
+        sides = np.sign(np.subtract(pixels.twins or (), range(len(pixels))))
+        self._pixel_sides = sides if self.settings.mirrored else 1
+
+    def aim(self) -> Value:
+        """Return where those pixels look in their field, a disc of radius 1: left, then up."""
+        angle = self.pixel_angle
+        return self.pixel_radius * stack([sin(angle) * self._pixel_sides, cos(angle)])
 
     def initialise(self) -> None:
         """Assign to the random genes of a search's first generation, to give it a better start."""

@@ -67,6 +67,14 @@ class RangeSensor(Mounted):
     """Half-width of uniform noise on the intensity (1 - range / max_range)²."""
 
 
+class Camera(Settings):
+    """A level camera that looks straight ahead, and publishes Image."""
+
+    topic: str = "camera/image_raw"
+    field_of_view_deg: float = Field(62.2, ge=10, le=150)
+    """From the left edge of the image to the right."""
+
+
 class Footprint(Settings):
     """A rectangle that covers the robot, measured from the middle of the axle."""
 
@@ -122,6 +130,8 @@ class Robot(Settings):
     lidar: Lidar | None = None
     range_sensors: tuple[RangeSensor, ...] = Field((), max_length=64)
     """Used only if there is no lidar."""
+    camera: Camera = Camera()
+    """Used only by tasks that have pixels."""
     command_topic: str = "cmd_vel"
     command_type: Literal["twist", "twist-stamped"] = "twist-stamped"
     odometry_topic: str = "odom"
