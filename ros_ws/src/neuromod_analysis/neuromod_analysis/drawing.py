@@ -1,0 +1,103 @@
+"""The geometry that every picture of an episode shares, in the task's units."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neuromod_core.model import Portrait
+from neuromod_evolution.recording import Frame, Recording
+from sim_world.scene import Box, Discs, Room
+from sim_world.task import WheeledTask
+
+Points = NDArray[np.floating[Any]]  # [point, (x, y)]
+_MARGIN = 0.02  # of the view's longer side
+
+
+class Solids(NamedTuple):
+    boxes: NDArray[np.float64]  # [box, (left, bottom, right, top)]
+    discs: NDArray[np.float64]  # [disc, (x, y, radius)]
+
+
+def view_of(recording: Recording) -> Box:
+    """Return the part of the plane to draw: the task's choice, its room, or round the path."""
+    task = recording.task
+    rooms = (shape for shape in recording.scene if isinstance(shape, Room))
+    chosen = (task.view() if isinstance(task, WheeledTask) else None) or next(rooms, None)
+    if chosen is None:
+        room = 4 * task.robot.radius_m / task.unit_m
+        places = recording.poses[:, :2]
+        chosen = Box(*(places.min(axis=0) - room), *(places.max(axis=0) + room))
+    left, bottom, right, top = map(float, chosen)
+    margin = 0 if _is_torus(recording) else _MARGIN * max(right - left, top - bottom)
+    return Box(left - margin, bottom - margin, right + margin, top + margin)
+
+
+def solids(shapes: Iterable[Any], view: Box) -> Solids:
+    """Return shapes as boxes and discs. A room's walls reach to the edge of the view."""
+    boxes: list[Any] = []
+    discs: list[Any] = []
+    for shape in shapes:
+        if isinstance(shape, Room):
+            boxes += [view._replace(right=shape.left), view._replace(left=shape.right)]
+            boxes += [view._replace(top=shape.bottom), view._replace(bottom=shape.top)]
+        elif isinstance(shape, Discs):
+            discs += list(np.column_stack(np.broadcast_arrays(*map(np.atleast_1d, shape))))
+        else:
+            boxes += [shape] if isinstance(shape, Box) else list(shape.boxes())
+    return Solids(np.array(boxes, float).reshape(-1, 4), np.array(discs, float).reshape(-1, 3))
+
+
+def _is_torus(recording: Recording) -> bool:
+    return isinstance(recording.task, WheeledTask) and recording.task.torus
+
+
+def places(recording: Recording) -> Points:
+    """Return where the robot was at each step, wrapped into the view on a torus."""
+    points = recording.poses[:, :2]
+    if not _is_torus(recording):
+        return points
+    low, high = np.reshape(view_of(recording), (2, 2))
+    return (points - low) % (high - low) + low
+
+
+def path_breaks(recording: Recording) -> NDArray[np.intp]:
+    """Return the steps at which the path starts anew: the robot was moved, or left the torus."""
+    wrapped = np.diff(places(recording) - recording.poses[:, :2], axis=0)
+    return np.union1d(np.flatnonzero(recording.events), 1 + np.flatnonzero(abs(wrapped).max(1) > 1))
+
+
+def path_pieces(recording: Recording) -> list[Points]:
+    return np.split(places(recording), path_breaks(recording))
+
+
+def rays(recording: Recording, frame: Frame, place: Points) -> tuple[Points, Points]:
+    """Return the start and the end of each beam that has hit something, for a robot at `place`."""
+    beams = recording.beams
+    hit = np.isfinite(frame.ranges_m) & (frame.ranges_m < beams.max_range_m)
+    starts = np.broadcast_to(beams.x_m + 1j * beams.y_m, len(beams))[hit]
+    ends = starts + frame.ranges_m[hit] * (beams.cos + 1j * beams.sin)[hit]
+    return _placed(starts, recording, frame) + place, _placed(ends, recording, frame) + place
+
+
+def footprint(recording: Recording, frame: Frame, place: Points) -> Points:
+    """Return the robot's outline, which starts straight ahead."""
+    rim_m = recording.task.robot.radius_m * np.exp(2j * np.pi * np.arange(24) / 24)
+    return _placed(rim_m, recording, frame) + place
+
+
+def _placed(offsets_m: NDArray[Any], recording: Recording, frame: Frame) -> Points:
+    """Turn complex offsets in the robot's frame into offsets in the world."""
+    turned = offsets_m * np.exp(1j * recording.poses[frame.step, 2]) / recording.task.unit_m
+    return np.column_stack([turned.real, turned.imag])
+
+
+def neuron_places(portrait: Portrait) -> Points:
+    """Return each neuron's place in the unit square: its own, or else one on a ring."""
+    if portrait.x is not None and portrait.y is not None:
+        return np.column_stack([np.asarray(portrait.x), np.asarray(portrait.y)])
+    number = np.arange(len(portrait.activity))
+    # Even neurons go down the left and odd ones down the right, so that twins face each other.
+    angle = (number // 2 + 0.5) * np.where(number % 2, 1, -1) * 2 * np.pi / max(len(number), 1)
+    return 0.5 + 0.42 * np.column_stack([np.sin(angle), np.cos(angle)])
