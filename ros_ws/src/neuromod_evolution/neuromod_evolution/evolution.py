@@ -19,6 +19,16 @@ from neuromod_evolution.starting import starting_genomes
 SLICE_SECONDS = 3  # a slow batch is evaluated in slices this long, so that a kill loses little
 
 
+def champion_of(experiment: Experiment, progress: Progress) -> Controller:
+    assert progress.champion, "no generation has been validated yet"
+    genome, generation, fitness, success = progress.champion
+    blueprint = experiment.problem().blueprint
+    space = blueprint.space()
+    genes = genes_of(space, genome, blueprint.build(space.sizes(genome[None])[0]))
+    origin = {"generation": generation, "validation": {"fitness": fitness, "success": success}}
+    return Controller(blueprint, genes, experiment.as_data(), origin)
+
+
 class Evolution:
     """One search on one engine. Iterate over `advance()`, then take the `champion()`."""
 
@@ -58,7 +68,9 @@ class Evolution:
         progress = self.progress
         if progress.unvalidated or progress.partial or not progress.champion:
             return False
-        return self._meets_target(progress.champion) or self._is_spent(progress.generations)
+        may_stop = self.settings.stop_at_target or self.stage is not self.experiment
+        is_solved = may_stop and self._meets_target(progress.champion)
+        return is_solved or self._is_spent(progress.generations)
 
     def _next_stage(self) -> None:
         """Hand on the champion and, unless genes are to be frozen at its values, the population."""
@@ -98,12 +110,7 @@ class Evolution:
 
     def champion(self) -> Controller:
         """Return the best controller that has been validated so far."""
-        assert self.progress.champion, "no generation has ended yet"
-        genome, generation, fitness, success = self.progress.champion
-        blueprint = self.problem.blueprint
-        genes = genes_of(self.space, genome, blueprint.build(self.space.sizes(genome[None])[0]))
-        origin = {"generation": generation, "validation": {"fitness": fitness, "success": success}}
-        return Controller(blueprint, genes, self.stage.as_data(), origin)
+        return champion_of(self.stage, self.progress)
 
     def _train(self) -> Generator[Progress, None, Generation]:
         settings, seed, done = self.settings, self.experiment.seed, self.progress.generations
@@ -156,12 +163,7 @@ class Evolution:
         )
 
     def _meets_target(self, champion: Champion) -> bool:
-        pairs = [
-            (self.settings.target_success, champion.success),
-            (self.settings.target_fitness, champion.fitness),
-        ]
-        met = [figure >= target for target, figure in pairs if target is not None]
-        return bool(met) and all(met)
+        return self.settings.is_met_by(champion.fitness, champion.success)
 
     def _evaluate(self, genomes: Genomes, seeds: Seeds) -> Generator[Progress, None, Outcomes]:
         progress, episodes = self.progress, seeds.shape[-1]

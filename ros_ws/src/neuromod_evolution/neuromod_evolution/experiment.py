@@ -14,7 +14,7 @@ from neuromod_controller.models import MODELS
 from neuromod_core.beams import Beams
 from neuromod_core.errors import InputError, blaming, suggest
 from neuromod_core.files import Shelf, parse_yaml, read_yaml
-from neuromod_core.lanes import Clock
+from neuromod_core.lanes import Clock, trace
 from neuromod_core.model import Model
 from neuromod_core.registry import Named, Registry
 from neuromod_core.robot import ROBOTS, Robot, load_robot
@@ -97,6 +97,11 @@ class Experiment:
         blueprint = Blueprint(self.controller.kind, self.controller.settings, interface)
         return Problem(self.task.kind, self.task.settings, self.robot, blueprint)
 
+    def outcome_shapes(self) -> dict[str, tuple[int, ...]]:
+        """Return the task's named outcomes, each with its shape in one episode."""
+        fields = trace(self.problem().task().outcomes).result
+        return {name: field.shape for name, field in fields.items()} | {"steps": ()}
+
     def open_engine(
         self, problem: Problem, encoding: Encoding, workers: int | None = None
     ) -> Engine:
@@ -136,15 +141,12 @@ def parse_experiment(
 ) -> Experiment:
     """Check the data of an experiment. Files that it names are looked for from `beside`."""
     data, name = merged({}, data), Path(str(source)).stem
-    if isinstance(data.get("start"), str):
-        data["start"] = _located(data["start"], beside)
     check_version(data, VERSION, source)
     changes = parse_overrides(overrides)
     if changes:
         source = f"{source} with --set"
-    for key, value in changes:
-        with blaming(source):
-            data = _overridden(data, key.split("."), value)
+    with blaming(source):
+        data = overridden(data, dict(changes))
     outline = validate(_Outline, data, source)
     sections = {
         section: _chosen(section, getattr(outline, section), source) for section in SECTIONS
@@ -158,7 +160,7 @@ def parse_experiment(
         _stage(experiment, alone, changes, f"{source}: stage {number}", beside)
         for number, changes in enumerate(outline.stages, 1)
     )
-    start = _located(outline.start, Path()) if outline.start else None
+    start = _located(outline.start, beside) if outline.start else None
     return replace(experiment, start=start, stages=stages)
 
 
@@ -171,11 +173,11 @@ def _located(name: str | Path, beside: Path) -> str:
 def _stage(
     final: Experiment, data: dict[str, Any], changes: dict[str, Any], source: str, beside: Path
 ) -> Experiment:
-    for key, value in parse_overrides(changes):
-        with blaming(source):
+    with blaming(source):
+        for key, _ in parse_overrides(changes):
             if (section := key.partition(".")[0]) not in (*SECTIONS, "robot"):
                 raise InputError(f"{key}: unknown key; {suggest(section, (*SECTIONS, 'robot'))}")
-            data = _overridden(data, key.split("."), value, beside)
+        data = overridden(data, changes, beside)
     stage = replace(parse_experiment(data, source, beside=beside), name=final.name)
     if not stage.shares_genomes_with(final):
         raise InputError(f"{source}: changes the network or its inputs; keep those in all stages")
@@ -192,7 +194,7 @@ def parse_overrides(overrides: Overrides) -> list[tuple[str, Any]]:
         *SECTIONS,
         *(f"{section}.{key}" for section, (key, *_) in SECTIONS.items()),
     }
-    tidy = [(".".join(map(plain_key, key.split("."))), value) for key, value in pairs]
+    tidy = [(".".join(map(plain_key, str(key).split("."))), value) for key, value in pairs]
     return sorted(tidy, key=lambda pair: pair[0] not in choosing)
 
 
@@ -211,13 +213,20 @@ def _as_section(section: str, given: Any) -> dict[str, Any]:
     return {key: given}
 
 
-def _overridden(
-    data: dict[str, Any], path: list[str], value: Any, beside: Path = Path()
-) -> dict[str, Any]:
+def overridden(data: dict[str, Any], changes: Overrides, beside: Path = Path()) -> dict[str, Any]:
+    """Return an experiment's data, changed. Files in the changes are looked for from `beside`."""
+    for key, value in parse_overrides(changes):
+        data = _overridden(data, key.split("."), value, beside)
+    return data
+
+
+def _overridden(data: dict[str, Any], path: list[str], value: Any, beside: Path) -> dict[str, Any]:
     section, *keys = path
     for key in reversed(keys):
         value = {key: value}
-    if section == "robot" and isinstance(value, str | Path):  # a path typed here starts here
+    if section == "start" and isinstance(value, str | Path):
+        return data | {"start": _located(value, beside)}
+    if section == "robot" and isinstance(value, str | Path):
         return data | {"robot": ROBOTS.find(value, beside).resolve()}
     if section == "robot":
         return data | {

@@ -4,7 +4,7 @@ import itertools
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from neuromod_core.files import to_yaml, write_atomically
 from neuromod_evolution.experiment import Experiment, load_experiment, parse_experiment
 from neuromod_evolution.progress import Generation, Progress, read_checkpoint, to_checkpoint
 
-STOPPING_KEYS = ("generations", "steps", "target_success", "target_fitness")
+STOPPING_KEYS = ("generations", "steps", "target_success", "target_fitness", "stop_at_target")
 _COLUMNS = Generation._fields[:-1]  # without seconds, so that repeats give the same file
 
 
@@ -42,12 +42,14 @@ class RunFolder:
     @contextmanager
     def created(self, experiment: Experiment) -> Iterator[None]:
         """Start a run here, and keep other processes out. Nothing is ever overwritten."""
-        _made(self.path)
         self._check_is_free()
         with self.locked():
             self._check_is_free()
-            write_atomically(self.experiment_file, to_yaml(experiment.as_data()))
+            self.write_experiment(experiment)
             yield
+
+    def write_experiment(self, experiment: Experiment) -> None:
+        write_atomically(self.experiment_file, to_yaml(experiment.as_data()))
 
     def _check_is_free(self) -> None:
         own = (self.experiment_file, self.history_file, self.checkpoint_file, self.champion_file)
@@ -58,21 +60,8 @@ class RunFolder:
                     f"or carry on with: neuromod resume {self.path}"
                 )
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        lock = FileLock(self.path / ".lock", blocking=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"{self.path}: another process is running here; wait for it, or use another folder"
-            ) from None
-        try:
-            for draft in self.path.glob(".*.????????.part"):  # left by a kill during a write
-                draft.unlink()
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> AbstractContextManager[None]:
+        return holding(self.path)
 
     def experiment(self) -> Experiment:
         if not self.experiment_file.is_file():
@@ -99,6 +88,25 @@ class RunFolder:
         lines = self._history_lines
         lines += map(_csv_line, progress.history[len(lines) - 1 :])
         write_atomically(self.history_file, "\n".join(lines) + "\n", durable=False)
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep other processes out of it."""
+    _made(folder)
+    lock = FileLock(folder / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{folder}: another process is running here; wait for it, or use another folder"
+        ) from None
+    try:
+        for draft in folder.glob(".*.????????.part"):  # left by a kill during a write
+            draft.unlink()
+        yield
+    finally:
+        lock.release()
 
 
 def _made(path: Path) -> bool:

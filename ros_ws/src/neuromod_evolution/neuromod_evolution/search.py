@@ -13,12 +13,13 @@ from neuromod_core.settings import Settings
 from neuromod_evolution.engine import Outcomes
 
 Scores = NDArray[np.float64]
+MOST_GENERATIONS = 100_000_000
 
 
 class SearchSettings(Settings):
     population: int = Field(100, ge=2, le=1_000_000)
     """Genomes evaluated in each generation."""
-    generations: int = Field(300, ge=1, le=100_000_000)
+    generations: int = Field(300, ge=1, le=MOST_GENERATIONS)
     """The run, or the stage, ends after this many."""
     steps: int | None = Field(None, ge=1)
     """It also ends once the whole run has made this many robot steps, validation included."""
@@ -36,6 +37,8 @@ class SearchSettings(Settings):
     """Stop as soon as a candidate's validated success reaches this (and any target_fitness)."""
     target_fitness: float | None = None
     """Stop as soon as a candidate's validated fitness reaches this (and any target_success)."""
+    stop_at_target: bool = True
+    """If false, the search uses its whole budget, and a target only says what counts as solved."""
     restart_every: int | None = Field(None, ge=1)
     """Start again after this many generations. The champion is kept."""
     frozen: tuple[str, ...] = ()
@@ -45,6 +48,15 @@ class SearchSettings(Settings):
     @classmethod
     def _one_or_none(cls, genes: Any) -> Any:
         return [genes] if isinstance(genes, str) else genes or ()
+
+    @property
+    def has_target(self) -> bool:
+        return self.target_fitness is not None or self.target_success is not None
+
+    def is_met_by(self, fitness: float, success: float) -> bool:
+        """Return whether there is a target, and these validated figures reach it."""
+        pairs = ((self.target_fitness, fitness), (self.target_success, success))
+        return self.has_target and all(aim is None or figure >= aim for aim, figure in pairs)
 
 
 class Search(Named):
