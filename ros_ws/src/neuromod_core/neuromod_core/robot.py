@@ -49,6 +49,8 @@ class Lidar(Mounted):
     beams: int = Field(360, ge=8, le=4096)
     field_of_view_deg: float = Field(360, ge=30, le=360)
     """Centred on the sensor's own x axis."""
+    upside_down: bool = False
+    """Then its scans run clockwise. /tf, where there is one, overrules this."""
     rate_hz: float = Field(10, ge=0.5, le=1000)
     no_return: Literal["inf", "nan", "zero"] = "inf"
     """What the driver reports when nothing is in reach."""
@@ -132,10 +134,14 @@ class Robot(Settings):
     """Used only if there is no lidar."""
     camera: Camera = Camera()
     """Used only by tasks that have pixels."""
+    mounting_error_deg: float = Field(0, ge=-90, le=90)
+    """In PyBullet, the distance sensors point this much further left than this file says."""
     command_topic: str = "cmd_vel"
     command_type: Literal["twist", "twist-stamped"] = "twist-stamped"
     odometry_topic: str = "odom"
     base_frame: str = "base_link"
+    axle_x_m: float = Field(0, ge=-5, le=5)
+    """How far the middle of the axle lies ahead of the origin of `base_frame`."""
 
     @field_validator("radius_m")
     @classmethod
