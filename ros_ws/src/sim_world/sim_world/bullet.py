@@ -1,4 +1,4 @@
-"""The PyBullet body: a rigid chassis on two driven wheels and two casters, with ray sensors."""
+"""The PyBullet body: a rigid chassis on driven wheels, with ray sensors."""
 
 import math
 import os
@@ -25,6 +25,9 @@ _RADIUS = 0.1
 _WALL_HEIGHT, _WALL_THICKNESS, _RAY_HEIGHT = 0.3, 0.1, 0.2  # rays pass over the robot itself
 _CHASSIS_HEIGHT, _CASTER_RADIUS, _CASTER_LIFT = 0.02, 0.01, 0.0001
 _WALL_FRICTION, _MOTOR_TORQUE_PER_KG = 0.3, 5.0
+_BOXES_PER_MESH = 8000  # PyBullet limits a mesh's size
+_SIDES = [(i, (i + 1) % 4, i + 4) for i in range(4)]  # a box's corners: 4 below, then 4 above
+_SIDES += [(i + 4, (i + 1) % 4, (i + 1) % 4 + 4) for i in range(4)]
 
 
 @contextmanager
@@ -71,6 +74,10 @@ class BulletBody:
         self._bullet = bullet = _pybullet()
         self._client = {"physicsClientId": bullet.connect(bullet.GUI if window else bullet.DIRECT)}
         self._substeps = math.ceil(task.period_s * physics_hz - 1e-6)
+        # A robot that covers half its radius in a period could graze a wall and be gone again.
+        is_fast = task.robot.max_speed_mps * task.period_s > task.robot.radius_m / 2
+        self._contact_checks = self._substeps if is_fast else 1
+        self._wheels = range(2 if task.robot.skid == 1 else 4)  # left, right, left, right
         self._scale = _RADIUS / task.robot.radius_m  # simulated lengths per metre
         self._wheel_radius = task.robot.wheel_radius_m.middle * self._scale
         start = np.broadcast_to(beams.x_m + 1j * beams.y_m, len(beams))
@@ -89,8 +96,8 @@ class BulletBody:
         bullet.resetSimulation(**client)
         bullet.setGravity(0, 0, -9.81 * self._scale, **client)
         bullet.setPhysicsEngineParameter(
-            fixedTimeStep=self.task.period_s,
-            numSubSteps=self._substeps,
+            fixedTimeStep=self.task.period_s / self._contact_checks,
+            numSubSteps=self._substeps // self._contact_checks,
             deterministicOverlappingPairs=1,
             **client,
         )
@@ -130,36 +137,73 @@ class BulletBody:
                 )
                 solids.append(self._add_fixed(cylinder, (x, y, 0), _WALL_FRICTION))
             return solids
+        if hasattr(shape, "boxes"):
+            boxes = shape.boxes() * scale
+            starts = range(0, len(boxes), _BOXES_PER_MESH)
+            return [self._add_mesh(boxes[start : start + _BOXES_PER_MESH]) for start in starts]
         raise InputError(f"engine: PyBullet cannot build a {type(shape).__name__}; use planar")
 
-    def _add_robot(self, robot: Build) -> None:
-        bullet, client = self._bullet, self._client
-        chassis = bullet.createCollisionShape(
-            bullet.GEOM_CYLINDER, radius=_RADIUS, height=_CHASSIS_HEIGHT, **client
+    def _add_mesh(self, boxes: NDArray[np.float64]) -> int:
+        """Add the upright sides of many boxes as one body."""
+        corners = np.empty((len(boxes), 2, 4, 3))
+        corners[..., 0], corners[..., 1] = (
+            boxes[:, None, [0, 2, 2, 0]],
+            boxes[:, None, [1, 1, 3, 3]],
         )
+        corners[..., 2] = [[-_WALL_HEIGHT], [_WALL_HEIGHT]]
+        triangles = 8 * np.arange(len(boxes))[:, None, None] + _SIDES
+        mesh = self._bullet.createCollisionShape(
+            self._bullet.GEOM_MESH,
+            vertices=corners.reshape(-1, 3).tolist(),
+            indices=triangles.ravel().tolist(),
+            **self._client,
+        )
+        return self._add_fixed(mesh, (0, 0, 0), _WALL_FRICTION)
+
+    def _chassis(self) -> int:
+        bullet, box = self._bullet, self.task.robot.footprint
+        if box is None:
+            form = {"shapeType": bullet.GEOM_CYLINDER, "radius": _RADIUS, "height": _CHASSIS_HEIGHT}
+        else:
+            half = (box.half_length_m * self._scale, box.half_width_m * self._scale)
+            form = {
+                "shapeType": bullet.GEOM_BOX,
+                "halfExtents": (*half, _CHASSIS_HEIGHT / 2),
+                "collisionFramePosition": (box.centre_m * self._scale, 0, 0),
+            }
+        return int(bullet.createCollisionShape(**form, **self._client))
+
+    def _add_robot(self, robot: Build) -> None:
+        bullet, client, chassis = self._bullet, self._client, self._chassis()
         wheel, caster = (
             bullet.createCollisionShape(bullet.GEOM_SPHERE, radius=radius, **client)
             for radius in (self._wheel_radius, _CASTER_RADIUS)
         )
         side, end = robot.track_m * self._scale / 2, 0.8 * _RADIUS
         low = _CASTER_RADIUS + _CASTER_LIFT - self._wheel_radius
+        places: list[Any] = [(0, side, 0), (0, -side, 0), (end, 0, low), (-end, 0, low)]
+        wheels, casters = len(self._wheels), 4 - len(self._wheels)
+        if not casters:  # Coulomb friction widens the track by 1 + (wheelbase / track)²
+            end = side * math.sqrt(self.task.robot.skid - 1)
+            places = [(x, y, 0) for x in (end, -end) for y in (side, -side)]
+        shares = [0.045] * wheels + [0.005] * casters
         self._robot = bullet.createMultiBody(
-            0.9 * robot.mass_kg,
+            round(1 - sum(shares), 2) * robot.mass_kg,
             chassis,
-            linkMasses=[share * robot.mass_kg for share in (0.045, 0.045, 0.005, 0.005)],
-            linkCollisionShapeIndices=[wheel, wheel, caster, caster],
+            linkMasses=[share * robot.mass_kg for share in shares],
+            linkCollisionShapeIndices=[wheel] * wheels + [caster] * casters,
             linkVisualShapeIndices=[-1] * 4,
-            linkPositions=[(0, side, 0), (0, -side, 0), (end, 0, low), (-end, 0, low)],
+            linkPositions=places,
             linkOrientations=[(0, 0, 0, 1)] * 4,
             linkInertialFramePositions=[(0, 0, 0)] * 4,
             linkInertialFrameOrientations=[(0, 0, 0, 1)] * 4,
             linkParentIndices=[0] * 4,
-            linkJointTypes=[bullet.JOINT_REVOLUTE] * 2 + [bullet.JOINT_FIXED] * 2,
+            linkJointTypes=[bullet.JOINT_REVOLUTE] * wheels + [bullet.JOINT_FIXED] * casters,
             linkJointAxis=[(0, 1, 0)] * 4,
             **client,
         )
         bullet.changeDynamics(self._robot, -1, linearDamping=0, angularDamping=0, **client)
-        for link, friction in enumerate([robot.friction] * 2 + [0, 0]):
+        for link, friction in enumerate([robot.friction] * wheels + [0] * casters):
             bullet.changeDynamics(self._robot, link, lateralFriction=friction, **client)
             for solid in self._solids:  # real wheels are thin, and lie within the footprint
                 bullet.setCollisionFilterPair(self._robot, solid, link, -1, 0, **client)
@@ -171,7 +215,7 @@ class BulletBody:
         position = (self._position.real, self._position.imag, self._wheel_radius)
         w, *axis = euler2quat(0, 0, heading)
         bullet.resetBasePositionAndOrientation(self._robot, position, (*axis, w), **client)
-        for wheel in range(2):
+        for wheel in self._wheels:
             bullet.resetJointState(self._robot, wheel, 0, 0, **client)
         if self._window:
             bullet.resetDebugVisualizerCamera(3, 0, -65, position, **client)
@@ -188,17 +232,25 @@ class BulletBody:
 
     def move(self, wheels_mps: NDArray[np.float32]) -> tuple[tuple[float, float, float], bool]:
         bullet, client, robot = self._bullet, self._client, self._robot
+        rates = [speed * self._scale / self._wheel_radius for speed in wheels_mps.tolist()]
         bullet.setJointMotorControlArray(
             robot,
-            (0, 1),
+            self._wheels,
             bullet.VELOCITY_CONTROL,
-            targetVelocities=[v * self._scale / self._wheel_radius for v in wheels_mps.tolist()],
-            forces=(self._torque, self._torque),
+            targetVelocities=[rates[wheel % 2] for wheel in self._wheels],
+            forces=[self._torque] * len(self._wheels),
             **client,
         )
-        bullet.stepSimulation(**client)
+        touching = False
+        for _ in range(self._contact_checks):
+            bullet.stepSimulation(**client)
+            touching = touching or self._touches()
         (x, y, _), orientation = bullet.getBasePositionAndOrientation(robot, **client)
         self._position, self._heading = complex(x, y), bullet.getEulerFromQuaternion(orientation)[2]
-        contacts = bullet.getContactPoints(robot, linkIndexA=-1, **client) if self._solids else ()
-        touching = any(c[2] in self._solids and (c[8] <= 0 or c[9] > 0) for c in contacts)
         return (x / self._scale, y / self._scale, self._heading), touching
+
+    def _touches(self) -> bool:
+        if not self._solids:
+            return False
+        contacts = self._bullet.getContactPoints(self._robot, linkIndexA=-1, **self._client)
+        return any(c[2] in self._solids and (c[8] <= 0 or c[9] > 0) for c in contacts)

@@ -1,12 +1,24 @@
 """Shapes in the plane, in a task's own units. Their numbers may differ from robot to robot."""
 
+import math
 from collections.abc import Sequence
 from functools import reduce
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from neuromod_core.lanes import Value, as_value, hypot, maximum, minimum, sqrt, where
+from neuromod_core.lanes import Value, as_value, cos, hypot, maximum, minimum, sin, sqrt, where
+from neuromod_core.robot import Footprint, Robot
+from neuromod_core.virtual import Pose
+
+
+class Wedges(NamedTuple):
+    """Rays that each stand for a whole sector, and report the nearest thing within it."""
+
+    heading: Value
+    bearings: NDArray[np.float64]  # radians, from the heading
+    width: float
 
 
 class Rays(NamedTuple):
@@ -16,13 +28,14 @@ class Rays(NamedTuple):
     y: Value
     dx: Value
     dy: Value
+    wedges: Wedges | None = None  # shapes may ignore it, and cast down the middle
 
     def columns(self) -> "Rays":
-        return Rays(*(part[..., None] for part in self))
+        return Rays(self.x[..., None], self.y[..., None], self.dx[..., None], self.dy[..., None])
 
 
 class Shape(Protocol):
-    """Something solid."""
+    """Something solid. PyBullet and pictures know the shapes here; others need a `boxes()`."""
 
     def cast(self, rays: Rays) -> Value:
         """Return how far each ray travels before it hits; infinite if it never does."""
@@ -81,6 +94,10 @@ class Discs(NamedTuple):
         ray = rays.columns()
         to_x, to_y = self.x - ray.x, self.y - ray.y
         along = to_x * ray.dx + to_y * ray.dy
+        if rays.wedges:  # turn the ray towards the disc, as far as the edge of its wedge
+            c, s = math.cos(rays.wedges.width / 2), math.sin(rays.wedges.width / 2)
+            beside = abs(to_x * ray.dy - to_y * ray.dx)
+            along = where(beside * c > along * s, along * c + beside * s, hypot(to_x, to_y))
         square = along * along - (to_x * to_x + to_y * to_y - self.radius * self.radius)
         hits = (square >= 0) & (along > 0)
         return maximum(where(hits, along - sqrt(abs(square)), np.inf).min(), 0)
@@ -105,3 +122,26 @@ def cast(scene: Sequence[Shape], rays: Rays) -> Value:
 def clearance(scene: Sequence[Shape], x: Value, y: Value) -> Value:
     gaps = [shape.clearance(x, y) for shape in scene]
     return reduce(minimum, gaps) if gaps else as_value(np.inf)
+
+
+def overlaps(scene: Sequence[Shape], pose: Pose, robot: Robot, unit_m: float) -> Value:
+    """Return a mask: the robot's footprint at this pose is against something solid."""
+    if robot.footprint is None:
+        return clearance(scene, pose.x, pose.y) < robot.radius_m / unit_m
+    c, s = cos(pose.heading), sin(pose.heading)
+    gaps = [
+        clearance(scene, pose.x + c * ahead - s * left, pose.y + s * ahead + c * left) - radius
+        for ahead, left, radius in _discs_within(robot.footprint) / unit_m
+    ]
+    return reduce(minimum, gaps) < 0
+
+
+def _discs_within(box: Footprint) -> NDArray[np.float64]:
+    """Return rows of x, y and radius that fill a rectangle: its spine, and two in each corner."""
+    half = np.array([box.half_length_m, box.half_width_m])
+    radius, spine = half.min(), half - half.min()
+    count = math.ceil(4 * spine.max() / radius) + 1
+    discs = [(*centre, radius) for centre in np.linspace(-spine, spine, count)]
+    for corner in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+        discs += [(*(half - size) * corner, size) for size in (radius / 2, 0)]
+    return np.array(discs) + np.array([box.centre_m, 0, 0])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from neuromod_core.beams import Beams
-from neuromod_core.lanes import Part, Value, clip, maximum, sqrt, state, where
+from neuromod_core.lanes import Part, Value, clip, maximum, minimum, sqrt, state, where
 from neuromod_core.robot import Lidar
 from sim_world.task import WheeledTask
 
@@ -46,7 +46,7 @@ class Laser(Part):
         lidar, shape = self.lidar, (len(self.beams),)
         # Uniform noise with the lidar's standard deviation: a fifth of the cost of a Gaussian.
         noise = self.noise_m * self.clock.uniform("beam noise", -(3**0.5), 3**0.5, shape)
-        ranges = distances_m + self.bias_m + noise
+        ranges = minimum(distances_m + self.bias_m + noise, lidar.max_range_m)
         ranges = where(ranges < lidar.min_range_m, -np.inf, ranges)
         ranges = where(distances_m < lidar.max_range_m, ranges, np.inf)
         if len(self.beams) < lidar.beams:  # a ray stands for many beams, and they never all fail

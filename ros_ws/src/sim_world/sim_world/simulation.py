@@ -73,6 +73,7 @@ class Simulation:
 
     def reset(self, seed: int) -> Observation:
         memory, motors = self.memory, self.world.motors
+        self.task.prepare([seed])
         memory[self.task.clock.seed] = seed
         memory.run(self._reset)
         if self.body and motors:

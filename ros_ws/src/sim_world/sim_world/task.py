@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
 
+from numpy.typing import ArrayLike
+
 from neuromod_core.chain import Event
 from neuromod_core.interface import Drive, Input, Interface, Sector, sector_pair
 from neuromod_core.lanes import Clock, Like, Part, Value, as_value, stack, state
@@ -54,6 +56,9 @@ class Task(Part, Named):
 
     def inputs(self) -> list[Input]:
         raise NotImplementedError(f"{type(self).__name__} has no inputs()")
+
+    def prepare(self, seeds: ArrayLike) -> None:
+        """Fill whatever tables the episodes of these seeds will read. It is not traced."""
 
     def reset(self) -> None:
         """Lay out an episode. State is zero beforehand."""
@@ -135,7 +140,7 @@ class WheeledTask(Task):
 
     def drive(self) -> Drive:
         return Drive(
-            speed_mps=self.speed_mps, turn_radps=2 * self.speed_mps / self.robot.track_m.middle
+            speed_mps=self.speed_mps, turn_radps=2 * self.speed_mps / self.robot.turning_track_m
         )
 
     def view(self) -> Box | None:

@@ -4,13 +4,15 @@ A step is `measure`, `observe`, (the controller), `drive`, `move`, `advance`. Th
 `measure` and `move`; another body stands in for those two by filling the same fields.
 """
 
+import numpy as np
+
 from neuromod_core.beams import Beams
 from neuromod_core.chain import Ports
 from neuromod_core.errors import RuleError
 from neuromod_core.lanes import Part, Value, as_value, cos, sin, stack, state, when, where, wrap
 from neuromod_core.virtual import Pose
 from sim_world.motors import Motors
-from sim_world.scene import Rays, cast, clearance
+from sim_world.scene import Rays, Wedges, cast, overlaps
 from sim_world.sensors import distance_sensors
 from sim_world.task import Step, Task, WheeledTask
 
@@ -51,11 +53,13 @@ class World(Part):
         x, y, heading = self._in_task_units(self.pose)
         c, s = cos(heading), sin(heading)
         ahead, left = beams.x_m / unit_m, beams.y_m / unit_m
+        wedges = Wedges(heading, np.radians(beams.bearing_deg), np.radians(beams.width_deg))
         rays = Rays(
             x + c * ahead - s * left,
             y + s * ahead + c * left,
             c * beams.cos - s * beams.sin,
             s * beams.cos + c * beams.sin,
+            wedges if beams.width_deg else None,
         )
         self.distances_m = cast(self.task.scene(), rays) * unit_m
 
@@ -75,19 +79,18 @@ class World(Part):
             self.wheels_mps = self.motors.turn(self.ports.command)
 
     def move(self) -> None:
-        """Roll along the arc. A move into something solid is cancelled, but the turn happens."""
+        """Roll along the arc. A move into something solid is cancelled, but a disc still turns."""
         if self.motors is None:
             return
-        left, right = self.wheels_mps * self.task.period_s
-        forward, turn = (left + right) * 0.5, (right - left) / self.motors.track_m
+        task, robot = self.task, self.task.robot
+        left, right = self.wheels_mps * task.period_s
+        forward, turn = (left + right) * 0.5, (right - left) / (self.motors.track_m * robot.skid)
         x, y, heading = self.pose
         midway = heading + 0.5 * turn
-        moved = stack([x + forward * cos(midway), y + forward * sin(midway), heading])
-        gap = clearance(self.task.scene(), *self._in_task_units(moved)[:2])
-        self.touching = blocked = gap < self.task.robot.radius_m / self.task.unit_m
-        self.pose = stack(
-            [where(blocked, x, moved[0]), where(blocked, y, moved[1]), wrap(heading + turn)]
-        )
+        moved = stack([x + forward * cos(midway), y + forward * sin(midway), wrap(heading + turn)])
+        blocked = overlaps(task.scene(), self._in_task_units(moved), robot, task.unit_m)
+        self.touching = blocked
+        self.pose = where(blocked & [True, True, robot.footprint is not None], self.pose, moved)
 
     def advance(self) -> None:
         task = self.task
