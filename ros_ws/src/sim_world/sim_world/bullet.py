@@ -1,4 +1,8 @@
-"""The PyBullet body: a rigid chassis on driven wheels, with ray sensors."""
+"""The PyBullet body: a rigid chassis on two driven wheels and two casters, with ray sensors.
+
+A skid-steer robot gets its wheels at the track with which it turns. On four wheels, Bullet's
+friction would make its rate of turn depend on which way it faces.
+"""
 
 import math
 import os
@@ -77,7 +81,6 @@ class BulletBody:
         # A robot that covers half its radius in a period could graze a wall and be gone again.
         is_fast = task.robot.max_speed_mps * task.period_s > task.robot.radius_m / 2
         self._contact_checks = self._substeps if is_fast else 1
-        self._wheels = range(2 if task.robot.skid == 1 else 4)  # left, right, left, right
         self._scale = _RADIUS / task.robot.radius_m  # simulated lengths per metre
         self._wheel_radius = task.robot.wheel_radius_m.middle * self._scale
         start = np.broadcast_to(beams.x_m + 1j * beams.y_m, len(beams))
@@ -179,31 +182,25 @@ class BulletBody:
             bullet.createCollisionShape(bullet.GEOM_SPHERE, radius=radius, **client)
             for radius in (self._wheel_radius, _CASTER_RADIUS)
         )
-        side, end = robot.track_m * self._scale / 2, 0.8 * _RADIUS
+        side, end = robot.track_m * self.task.robot.skid * self._scale / 2, 0.8 * _RADIUS
         low = _CASTER_RADIUS + _CASTER_LIFT - self._wheel_radius
-        places: list[Any] = [(0, side, 0), (0, -side, 0), (end, 0, low), (-end, 0, low)]
-        wheels, casters = len(self._wheels), 4 - len(self._wheels)
-        if not casters:  # Coulomb friction widens the track by 1 + (wheelbase / track)²
-            end = side * math.sqrt(self.task.robot.skid - 1)
-            places = [(x, y, 0) for x in (end, -end) for y in (side, -side)]
-        shares = [0.045] * wheels + [0.005] * casters
         self._robot = bullet.createMultiBody(
-            round(1 - sum(shares), 2) * robot.mass_kg,
+            0.9 * robot.mass_kg,
             chassis,
-            linkMasses=[share * robot.mass_kg for share in shares],
-            linkCollisionShapeIndices=[wheel] * wheels + [caster] * casters,
+            linkMasses=[share * robot.mass_kg for share in (0.045, 0.045, 0.005, 0.005)],
+            linkCollisionShapeIndices=[wheel, wheel, caster, caster],
             linkVisualShapeIndices=[-1] * 4,
-            linkPositions=places,
+            linkPositions=[(0, side, 0), (0, -side, 0), (end, 0, low), (-end, 0, low)],
             linkOrientations=[(0, 0, 0, 1)] * 4,
             linkInertialFramePositions=[(0, 0, 0)] * 4,
             linkInertialFrameOrientations=[(0, 0, 0, 1)] * 4,
             linkParentIndices=[0] * 4,
-            linkJointTypes=[bullet.JOINT_REVOLUTE] * wheels + [bullet.JOINT_FIXED] * casters,
+            linkJointTypes=[bullet.JOINT_REVOLUTE] * 2 + [bullet.JOINT_FIXED] * 2,
             linkJointAxis=[(0, 1, 0)] * 4,
             **client,
         )
         bullet.changeDynamics(self._robot, -1, linearDamping=0, angularDamping=0, **client)
-        for link, friction in enumerate([robot.friction] * wheels + [0] * casters):
+        for link, friction in enumerate([robot.friction] * 2 + [0, 0]):
             bullet.changeDynamics(self._robot, link, lateralFriction=friction, **client)
             for solid in self._solids:  # real wheels are thin, and lie within the footprint
                 bullet.setCollisionFilterPair(self._robot, solid, link, -1, 0, **client)
@@ -215,7 +212,7 @@ class BulletBody:
         position = (self._position.real, self._position.imag, self._wheel_radius)
         w, *axis = euler2quat(0, 0, heading)
         bullet.resetBasePositionAndOrientation(self._robot, position, (*axis, w), **client)
-        for wheel in self._wheels:
+        for wheel in range(2):
             bullet.resetJointState(self._robot, wheel, 0, 0, **client)
         if self._window:
             bullet.resetDebugVisualizerCamera(3, 0, -65, position, **client)
@@ -232,13 +229,12 @@ class BulletBody:
 
     def move(self, wheels_mps: NDArray[np.float32]) -> tuple[tuple[float, float, float], bool]:
         bullet, client, robot = self._bullet, self._client, self._robot
-        rates = [speed * self._scale / self._wheel_radius for speed in wheels_mps.tolist()]
         bullet.setJointMotorControlArray(
             robot,
-            self._wheels,
+            (0, 1),
             bullet.VELOCITY_CONTROL,
-            targetVelocities=[rates[wheel % 2] for wheel in self._wheels],
-            forces=[self._torque] * len(self._wheels),
+            targetVelocities=[v * self._scale / self._wheel_radius for v in wheels_mps.tolist()],
+            forces=(self._torque, self._torque),
             **client,
         )
         touching = False
