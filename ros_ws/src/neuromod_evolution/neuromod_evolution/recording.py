@@ -1,6 +1,7 @@
 """Record episodes of a controller step by step, for pictures and analysis."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -80,11 +81,16 @@ class Recorder:
         if self._body:
             self._body.close()
 
-    def record(self, seed: int, most_frames: int = 2000) -> Recording:
-        """Run the episode of this seed. A long one keeps every second frame, or every fourth..."""
+    def record(
+        self, seed: int, most_frames: int = 2000, most_steps: int | None = None
+    ) -> Recording:
+        """Run the episode of this seed. A long one keeps every second frame, or every fourth...
+
+        One that is cut short at `most_steps` has the outcomes of that moment.
+        """
         simulation, poses, events, stride = self.simulation, [], [], 1
         frames: list[Frame] = []
-        for step, observation in enumerate(play(simulation, self.agent, seed)):
+        for step, observation in enumerate(islice(play(simulation, self.agent, seed), most_steps)):
             poses.append(simulation.pose)
             events.append(observation.event)
             if step % stride == 0:

@@ -1,7 +1,7 @@
 """Run programs as machine code, on one robot or on a vector of them."""
 
 import ctypes
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -68,6 +68,11 @@ class Kernels:
         found = map(self.addresses.__getitem__, programs)
         return np.array([(code, start, scratch, tables) for code, tables in found], np.uintp)
 
+    def bound(self, memory: NDArray[np.float32], program: Program) -> Callable[[], None]:
+        """Return a function that runs the program on the memory, which must outlive it."""
+        code, *arguments = self.calls(memory, [program])[0].tolist()
+        return partial(_SIGNATURE(code), *arguments)
+
 
 class Native(Machine):
     """A machine for one robot that runs the programs given, compiled."""
@@ -77,11 +82,7 @@ class Native(Machine):
         self._kernels = Kernels(programs, width=1)
         self._memory = self._kernels.allocate()
         self._views: dict[Value, NDArray[Any]] = {}
-        calls = self._kernels.calls(self._memory, programs).tolist()
-        self._calls = {
-            program: partial(_SIGNATURE(code), *arguments)
-            for program, (code, *arguments) in zip(programs, calls, strict=True)
-        }
+        self._calls = {program: self._kernels.bound(self._memory, program) for program in programs}
 
     def __getitem__(self, field: Value) -> NDArray[Any]:
         if field not in self._views:

@@ -13,6 +13,7 @@ from neuromod_core.chain import Chain, Ports
 from neuromod_core.errors import RuleError
 from neuromod_core.lanes import Clock, Program, Role, state, trace, when
 from neuromod_core.lanes.native import LANES, Kernels
+from neuromod_core.model import Model
 from neuromod_evolution.engine import Engine, EngineSettings, Outcomes
 from neuromod_evolution.seeds import Seeds
 from sim_world.world import World
@@ -53,6 +54,18 @@ class Planar(Engine):
         self.report = trace(world.outcomes)
         growth = self.problem.blueprint.build().growth
         self._largest = growth.most if growth else 0
+
+    def compile(self, model: Model, *more: Program) -> tuple[Kernels, Program, Program]:
+        """Return the kernels of the world, the model and `more`, and the model's reset and step."""
+        reset = trace(lambda: when(self.fresh > 0, lambda: start(model)))
+        step = trace(lambda: think(model, self.chain))
+        if written := [
+            f.name for p in (reset, step) for f in p.updates if f.role is not Role.STATE
+        ]:
+            raise RuleError(f"{written[0]} is constant in life: copy it to a state() in reset()")
+        world = [self.reset, self.sense, self.act, self.report]
+        header = [self.clock.seed, self.fresh, self.world.over]
+        return Kernels([*world, step, reset, *more], LANES, header), reset, step
 
     def _batch(self, size: int) -> "_Batch":
         if size not in self._batches:
@@ -101,15 +114,7 @@ class _Batch:
         from neuromod_evolution.lane_loop import run_jobs  # Numba takes a while to import
 
         model = engine.problem.blueprint.build(size, engine.clock)
-        reset = trace(lambda: when(engine.fresh > 0, lambda: start(model)))
-        step = trace(lambda: think(model, engine.chain))
-        if written := [
-            f.name for p in (reset, step) for f in p.updates if f.role is not Role.STATE
-        ]:
-            raise RuleError(f"{written[0]} is constant in life: copy it to a state() in reset()")
-        world = [engine.reset, engine.sense, engine.act, engine.report]
-        header = [engine.clock.seed, engine.fresh, engine.world.over]
-        lanes = Kernels([*world, step, reset], LANES, header)
+        lanes, reset, step = engine.compile(model)
         needed = list({f: None for f in (*step.reads, *reset.reads) if f.role is not Role.STATE})
         genome = state(engine.encoding.length)
         decode = trace(lambda: engine.encoding.express(genome, model), model.decode)
