@@ -7,6 +7,9 @@ from typer import Argument, Option
 
 Overrides = Mapping[str, Any] | Iterable[str]  # {"search.population": 200}, or "KEY=VALUE" texts
 
+ANOTHER_TOPIC = "The topic in the bag, if it is neither the robot's nor the only one of its type."
+
+Bag = Annotated[str, Argument(help="A ROS 2 bag's folder, or a .mcap, .db3 or ROS 1 .bag file.")]
 Controller = Annotated[
     str, Argument(help="A controller file, a run folder, or the name of a shipped champion.")
 ]
