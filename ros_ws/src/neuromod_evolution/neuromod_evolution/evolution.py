@@ -12,7 +12,7 @@ from neuromod_controller.genome import Genomes, genes_of
 from neuromod_evolution.engine import Outcomes
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.progress import Champion, Generation, Progress, Stage
-from neuromod_evolution.search import scores_of
+from neuromod_evolution.search import Scores, scores_of
 from neuromod_evolution.seeds import Purpose, Seeds, episode_seeds
 from neuromod_evolution.starting import starting_genomes
 
@@ -123,13 +123,37 @@ class Evolution:
         seeds = episode_seeds(Purpose.TRAINING, groups * settings.episodes, seed, done)
         if groups > 1:
             seeds = seeds.reshape(groups, -1).repeat(sharers, axis=0)[: len(genomes)]
-        outcomes = yield from self._evaluate(self.search.pinned(genomes), seeds)
-        scores = scores_of(outcomes, settings.scoring)
+        outcomes, scores = yield from self._score(self.search.pinned(genomes), seeds)
         best, mean = float(scores.max()), float(scores.mean())
         success = float(outcomes["success"][scores.argmax()].mean())
         self.search.tell(genomes, scores, outcomes, rng)
         self.progress.search = dict(self.search.state)
         return Generation(done + 1, 0, best, mean, success, math.nan, math.nan, 0)
+
+    def _score(
+        self, genomes: Genomes, seeds: Seeds
+    ) -> Generator[Progress, None, tuple[Outcomes, Scores]]:
+        settings, progress = self.settings, self.progress
+        first = settings.heat_episodes or settings.episodes
+        if first >= settings.episodes:
+            outcomes = yield from self._evaluate(genomes, seeds)
+            return outcomes, scores_of(outcomes, settings.scoring)
+        progress.heat = heat = progress.heat or (
+            yield from self._evaluate(genomes, seeds[..., :first])
+        )
+        order = np.argsort(-scores_of(heat, settings.scoring), kind="stable")
+        finalists = order[: math.ceil(settings.finalists * len(genomes))]
+        rest = (seeds[finalists] if seeds.ndim > 1 else seeds)[..., first:]
+        final = yield from self._evaluate(genomes[finalists], rest)
+        progress.heat = {}
+        # For those who are out, the heat stands in for the final, but never lifts them over it.
+        repeated = np.arange(settings.episodes) % first
+        outcomes = {name: array[:, repeated] for name, array in heat.items()}
+        for name, array in final.items():
+            outcomes[name][finalists, first:] = array
+        scores, out = scores_of(outcomes, settings.scoring), order[len(finalists) :]
+        scores[out] = np.minimum(scores[out], np.nextafter(scores[finalists].min(), -np.inf))
+        return outcomes, scores
 
     def _of_stage(self, generation: int) -> int:
         return generation - self.progress.stage.after_generations

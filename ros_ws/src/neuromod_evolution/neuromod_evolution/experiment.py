@@ -260,7 +260,11 @@ def _check_fit(experiment: Experiment) -> None:
     Beams.of(problem.blueprint.interface)
     experiment.engine.kind.check(problem.task())
     space = problem.blueprint.space()
-    experiment.search.kind(search, space)
+    experiment.search.kind.check(search, space)
+    for key, names in search.named_outcomes().items():
+        for name in names:
+            if name not in (known := experiment.outcome_shapes()):
+                raise InputError(f"search.{key}: no outcome '{name}'; {suggest(name, known)}")
     loci = search.population * space.length
     if loci > MOST_LOCI:
         raise InputError(

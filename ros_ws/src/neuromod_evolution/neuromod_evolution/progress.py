@@ -57,6 +57,7 @@ class Progress:
     partial: Outcomes = field(default_factory=dict)  # of the first genomes of the batch under way
     stage: Stage = field(default_factory=Stage)
     origin: NDArray[np.float32] | None = None  # the genomes that this stage started from
+    heat: Outcomes = field(default_factory=dict)  # of a race whose final is under way
 
     @property
     def generations(self) -> int:
@@ -81,6 +82,7 @@ def to_checkpoint(progress: Progress, experiment: dict[str, Any]) -> bytes:
         **({} if progress.origin is None else {"origin": progress.origin}),
         **{f"search/{name}": array for name, array in progress.search.items()},
         **{f"partial/{name}": array for name, array in progress.partial.items()},
+        **{f"heat/{name}": array for name, array in progress.heat.items()},
     }
     buffer = io.BytesIO()
     np.savez(buffer, **arrays)
@@ -123,6 +125,7 @@ def _progress(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Progre
         section("partial"),
         Stage(*header.get("stage", ())),
         arrays.get("origin"),
+        section("heat"),
     )
 
 

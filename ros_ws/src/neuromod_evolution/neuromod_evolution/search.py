@@ -1,10 +1,11 @@
 """The contract of a search: ask for genomes, and tell it how they did."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from neuromod_controller.genome import Genomes, GenomeSpace
 from neuromod_core.errors import InputError, suggest
@@ -14,6 +15,9 @@ from neuromod_evolution.engine import Outcomes
 
 Scores = NDArray[np.float64]
 MOST_GENERATIONS = 100_000_000
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or ())
+]
 
 
 class SearchSettings(Settings):
@@ -25,6 +29,10 @@ class SearchSettings(Settings):
     """It also ends once the whole run has made this many robot steps, validation included."""
     episodes: int = Field(16, ge=1, le=65_536)
     """Per genome and generation. All genomes face the same ones, and each generation new ones."""
+    heat_episodes: int | None = Field(None, ge=1)
+    """Race: all genomes run this many of the episodes, and only the finalists run the rest."""
+    finalists: float = Field(0.3, gt=0, le=1)
+    """The share of the population that goes on after the heat."""
     scoring: Literal["mean", "rank-weighted"] = "mean"
     """How episodes make a score; rank-weighted counts the worst most and the best least."""
     validate_every: int = Field(10, ge=1)
@@ -41,13 +49,12 @@ class SearchSettings(Settings):
     """If false, the search uses its whole budget, and a target only says what counts as solved."""
     restart_every: int | None = Field(None, ge=1)
     """Start again after this many generations. The champion is kept."""
-    frozen: tuple[str, ...] = ()
+    frozen: Names = ()
     """Genes that keep the value that they have in the starting champion, or else mid-range."""
 
-    @field_validator("frozen", mode="before")
-    @classmethod
-    def _one_or_none(cls, genes: Any) -> Any:
-        return [genes] if isinstance(genes, str) else genes or ()
+    def named_outcomes(self) -> dict[str, Names]:
+        """Return the settings that name outcomes, so that they can be checked against the task."""
+        return {}
 
     @property
     def has_target(self) -> bool:
@@ -57,6 +64,13 @@ class SearchSettings(Settings):
         """Return whether there is a target, and these validated figures reach it."""
         pairs = ((self.target_fitness, fitness), (self.target_success, success))
         return self.has_target and all(aim is None or figure >= aim for aim, figure in pairs)
+
+
+class Collection(NamedTuple):
+    """Genomes that are all worth keeping, and the outcomes in which they differ."""
+
+    genomes: Genomes
+    outcomes: list[str]
 
 
 class Search(Named):
@@ -77,9 +91,14 @@ class Search(Named):
         self.state: dict[str, NDArray[Any]] = {}  # empty at the start and after a restart
         self.frozen = np.zeros(space.length, bool)
         for gene in settings.frozen:
+            self.frozen[space.loci[gene]] = True
+
+    @classmethod
+    def check(cls, settings: Any, space: GenomeSpace) -> None:
+        """Raise InputError if these settings cannot search this space."""
+        for gene in settings.frozen:
             if gene not in space.loci:
                 raise InputError(f"search.frozen: no gene '{gene}'; {suggest(gene, space.loci)}")
-            self.frozen[space.loci[gene]] = True
 
     @property
     def episode_sharers(self) -> int:
@@ -99,6 +118,10 @@ class Search(Named):
         """Return up to `count` genomes that are worth validating."""
         best: Genomes = self.state["genomes"][self.order()[:count]]
         return best
+
+    def collection(self) -> Collection | None:
+        """Return an archive's elites or a Pareto front, if this search keeps one."""
+        return None
 
     def order(self) -> NDArray[np.intp]:
         """Return the positions of the genomes in `state`, the best first."""
@@ -134,6 +157,18 @@ class DistributionSearch(Search):
 
     def best(self, count: int) -> Genomes:
         return np.vstack([self.state["mean"], super().best(count - 1)], dtype=np.float32)
+
+
+def own_outcomes(outcomes: Outcomes) -> list[str]:
+    """Return the outcomes that say how a genome behaves, and not merely how well."""
+    own = [name for name in outcomes if name not in ("fitness", "shaped", "success", "steps")]
+    return own if len(own) > 1 else [*own, "success", "steps"][:2]
+
+
+def means_of(outcomes: Outcomes, names: Sequence[str]) -> NDArray[np.float64]:
+    """Return the means over episodes and trials, as [genome, name]."""
+    rows = (outcomes[name].reshape(len(outcomes[name]), -1) for name in names)
+    return np.stack([row.mean(axis=1, dtype=float) for row in rows], axis=1)
 
 
 def scores_of(outcomes: Outcomes, scoring: str) -> Scores:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from neuromod_controller.genome import Genomes
@@ -14,6 +15,8 @@ from neuromod_evolution.search import Scores
 class GaSettings(MutationSettings):
     elite: float = Field(0.2, gt=0, lt=1)
     """The share that survives, is tested again and breeds."""
+    memory: float = Field(0, ge=0, lt=1)
+    """How much of its own or its parent's earlier standing counts beside a genome's new score."""
 
 
 class Ga(MutatingSearch):
@@ -26,10 +29,22 @@ class Ga(MutatingSearch):
         count = self.settings.population
         if not self.state:
             return self.founders(rng)
-        elite = self.order()[: min(max(round(count * self.settings.elite), 1), count - 1)]
-        genomes: Genomes = self.state["genomes"][np.resize(elite, count)]
+        elite = self.breeders()[: min(max(round(count * self.settings.elite), 1), count - 1)]
+        self._parents = elite[np.arange(count) % len(elite)]
+        genomes: Genomes = self.state["genomes"][self._parents]
         self.mutate(genomes[len(elite) :], rng)
         return genomes
+
+    def tell(
+        self, genomes: Genomes, scores: Scores, outcomes: Outcomes, rng: np.random.Generator
+    ) -> None:
+        if self.state and (memory := self.settings.memory):
+            scores = memory * self.state["scores"][self._parents] + (1 - memory) * scores
+        super().tell(genomes, scores, outcomes, rng)
+
+    def breeders(self) -> NDArray[np.intp]:
+        """Return the positions of the genomes in `state`, those to breed from first."""
+        return self.order()
 
 
 class TournamentSettings(MutationSettings):
@@ -41,10 +56,14 @@ class TournamentSettings(MutationSettings):
     """The chance that any gene is drawn afresh."""
     tournament: int = Field(3, ge=1, le=100)
     """Each parent is the best of this many random picks."""
+    crossover: float = Field(0, ge=0, le=1)
+    """The chance that a child takes each gene from either of two parents."""
+    elites: int = Field(0, ge=0)
+    """How many of the best genomes pass on unchanged, and are tested again."""
 
 
 class Tournament(MutatingSearch):
-    """Buckley's GA (2008, §8.2.3): tournaments of three, no crossover and no elite.
+    """Buckley's GA (2008, §8.2.3): tournaments of three, by default no crossover or elite.
 
     The source prints its rates as 0.04% and 0.0001%; we read both percent signs as slips.
     """
@@ -59,9 +78,20 @@ class Tournament(MutatingSearch):
         picks = rng.integers(count, size=(count, self.settings.tournament))
         winners = picks[np.arange(count), self.state["scores"][picks].argmax(axis=1)]
         genomes: Genomes = self.state["genomes"][winners]
+        if self.settings.crossover:
+            self._cross(genomes, rng)
         self.mutate(genomes, rng)
         redraw(genomes, self.space.in_use(genomes), self.settings.reset_rate, rng)
+        if elites := min(self.settings.elites, count - 1):
+            genomes[:elites] = self.best(elites)
         return genomes
+
+    def _cross(self, genomes: Genomes, rng: np.random.Generator) -> None:
+        """Winners come in random order, so each can take the one before it as its partner."""
+        rows = np.flatnonzero(rng.random(len(genomes)) < self.settings.crossover)
+        partners = genomes[rows - 1]
+        taken = rng.integers(2, size=partners.shape, dtype=bool) & self.space.in_use(genomes)
+        genomes[rows] = np.where(taken, partners, genomes[rows])
 
 
 class DistributedSettings(MutationSettings):
