@@ -1,11 +1,24 @@
 """Virtual senses: computed from the robot's pose, in simulation or in an arena that lacks them."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from neuromod_core.lanes import Like, Value, cos, maximum, sin, sqrt, stack, where, wrap
+from neuromod_core.lanes import (
+    Like,
+    Value,
+    clip,
+    cos,
+    hypot,
+    maximum,
+    minimum,
+    sin,
+    sqrt,
+    stack,
+    where,
+    wrap,
+)
 
 
 class Pose(NamedTuple):
@@ -34,3 +47,29 @@ def scent(square_distance: Value, reach: float) -> Value:
     """Return the scent of a source of strength 1: 2 (1 - d/reach) / (1 + (5 d/reach)²)."""
     fall = maximum(2 - sqrt(square_distance) * (2 / reach), 0)
     return fall / (1 + square_distance * (5 / reach) ** 2)
+
+
+def relative(pose: Pose, x: Like, y: Like) -> tuple[Value, Value]:
+    """Return how far these points lie ahead of the robot, and to its left."""
+    to_x, to_y, c, s = x - pose.x, y - pose.y, cos(pose.heading), sin(pose.heading)
+    return c * to_x + s * to_y, c * to_y - s * to_x
+
+
+def overhead_light(pose: Pose, bearings: Any, reach: float) -> Value:
+    """Return sensors' readings of a light above the origin: max(0, cos) / (1 + (d / reach)²)."""
+    ahead, left = relative(pose, 0, 0)
+    distance = maximum(hypot(ahead, left), 1e-6)
+    facing = maximum(ahead * np.cos(bearings) + left * np.sin(bearings), 0)
+    return facing * (1 / (distance * (1 + (distance * (1 / reach)) ** 2)))
+
+
+def sightings(pose: Pose, x: Value, y: Value, radius: float, reach: float) -> Value:
+    """Return the shares of a left and a right eye's view that discs fill, summed on the last axis.
+
+    Each eye sees from straight ahead to 45°, and as far as `reach`.
+    """
+    ahead, left = relative(pose, x, y)
+    distance = maximum(hypot(ahead, left), radius)
+    share = where((ahead > abs(left)) & (distance < reach), radius * 8 / math.pi / distance, 0)
+    on_left = share * clip(0.5 + left * (0.5 / radius), 0, 1)
+    return minimum(stack([on_left.sum(), (share - on_left).sum()]), 1)

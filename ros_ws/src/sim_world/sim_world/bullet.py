@@ -22,13 +22,14 @@ from sim_world.scene import Box, Discs, Room, Shape
 from sim_world.simulation import Build
 from sim_world.task import Task
 
-ABILITIES = frozenset({"wheels", "placing"})
+ABILITIES = frozenset({"wheels", "placing", "pushing"})
 # Bullet's margins suit bodies of about this size, so every robot is scaled to it. Gravity is
 # scaled alike, which leaves the motion the same.
 _RADIUS = 0.1
 _WALL_HEIGHT, _WALL_THICKNESS, _RAY_HEIGHT = 0.3, 0.1, 0.2  # rays pass over the robot itself
 _CHASSIS_HEIGHT, _CASTER_RADIUS, _CASTER_LIFT = 0.02, 0.01, 0.0001
 _WALL_FRICTION, _MOTOR_TORQUE_PER_KG = 0.3, 5.0
+_PEG_MASS_SHARE = 0.1  # of the robot's
 _BOXES_PER_MESH = 8000  # PyBullet limits a mesh's size
 _SIDES = [(i, (i + 1) % 4, i + 4) for i in range(4)]  # a box's corners: 4 below, then 4 above
 _SIDES += [(i + 4, (i + 1) % 4, (i + 1) % 4 + 4) for i in range(4)]
@@ -88,7 +89,7 @@ class BulletBody:
         self._ray_ends = self._scale * np.array([start, start + reach])
         self._rays = np.full((2, len(beams), 3), _RAY_HEIGHT)
         self._robot, self._solids, self._torque = -1, list[int](), 0.0
-        self._position, self._heading = 0j, 0.0
+        self._position, self._heading, self._peg = 0j, 0.0, -1
 
     def close(self) -> None:
         if self._bullet.isConnected(**self._client):
@@ -205,6 +206,27 @@ class BulletBody:
             for solid in self._solids:  # real wheels are thin, and lie within the footprint
                 bullet.setCollisionFilterPair(self._robot, solid, link, -1, 0, **client)
         self._torque = _MOTOR_TORQUE_PER_KG * robot.mass_kg * self._scale
+
+    def add_peg(self, place: NDArray[np.float32], radius: float, friction: float) -> None:
+        bullet, client, scale = self._bullet, self._client, self.task.unit_m * self._scale
+        height = self._wheel_radius + _CHASSIS_HEIGHT  # below the rays: the task senses its peg
+        cylinder = bullet.createCollisionShape(
+            bullet.GEOM_CYLINDER, radius=radius * scale, height=height, **client
+        )
+        self._peg = bullet.createMultiBody(
+            _PEG_MASS_SHARE * self.task.robot.mass_kg.middle,
+            cylinder,
+            basePosition=(*(place * scale).tolist(), height / 2),
+            **client,
+        )
+        bullet.changeDynamics(self._peg, -1, lateralFriction=friction, **client)
+        for link in range(bullet.getNumJoints(self._robot, **client)):
+            bullet.setCollisionFilterPair(self._robot, self._peg, link, -1, 0, **client)
+
+    def peg(self) -> tuple[float, float]:
+        (x, y, _), _ = self._bullet.getBasePositionAndOrientation(self._peg, **self._client)
+        scale = self.task.unit_m * self._scale
+        return x / scale, y / scale
 
     def place(self, pose: NDArray[np.float32]) -> None:
         bullet, client, (x, y, heading) = self._bullet, self._client, pose.tolist()

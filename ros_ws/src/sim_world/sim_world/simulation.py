@@ -1,19 +1,23 @@
 """One episode at a time, stepped from outside, on the planar body or on another."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neuromod_core.beams import Beams
+from neuromod_core.camera import gaze_of_image
 from neuromod_core.chain import Ports
-from neuromod_core.lanes import Program, trace
+from neuromod_core.lanes import Program, as_value, trace
 from neuromod_core.lanes.native import Native
 from neuromod_core.lanes.plain import Machine
 from sim_world.scene import Marker, Shape
-from sim_world.task import Task
+from sim_world.task import PushingTask, Task
 from sim_world.world import World
+
+IMAGE_SHAPE = (120, 160)
 
 
 class Observation(NamedTuple):
@@ -46,6 +50,12 @@ class Body(Protocol):
     def move(self, wheels_mps: NDArray[np.float32]) -> tuple[tuple[float, float, float], bool]:
         """Run for one control period. Return the pose, and whether the robot touches anything."""
 
+    def add_peg(self, place: NDArray[np.float32], radius: float, friction: float) -> None:
+        """After `build`, add a peg to push. Lengths are in the task's units."""
+
+    def peg(self) -> tuple[float, float]:
+        """Return where that peg is."""
+
 
 class Simulation:
     """Call `reset`, then `step` until `over`, then read the `outcomes`."""
@@ -66,7 +76,7 @@ class Simulation:
             self._observe = trace(world.measure, world.observe)
             self._drive, self._advance = trace(world.drive, world.move), trace(world.advance)
         else:
-            self._observe = trace(world.observe)
+            self._observe = trace(world.measure_loose_things, world.observe)
             self._drive, self._advance = trace(world.drive), trace(world.advance)
         stages = [self._reset, self._observe, self._drive, self._advance]
         self.memory = machine([*stages, self._outcomes, self._scene, self._markers])
@@ -80,6 +90,8 @@ class Simulation:
             figures = (motors.track_m, motors.mass_kg, motors.friction)
             self.body.build(self.scene(), Build(*(float(memory[figure]) for figure in figures)))
             self.body.place(self.pose)
+            if isinstance(task := self.task, PushingTask):
+                self.body.add_peg(memory[task.peg], task.peg_radius, task.peg_friction)
         return self._observation()
 
     def step(self, command: Any) -> Observation:
@@ -88,6 +100,8 @@ class Simulation:
         memory.run(self._drive)
         if self.body:
             memory[world.pose], memory[world.touching] = self.body.move(memory[world.wheels_mps])
+            if isinstance(self.task, PushingTask):
+                memory[self.task.peg] = self.body.peg()
         memory.run(self._advance)
         if self.body and memory[self.ports.event]:
             self.body.place(self.pose)
@@ -117,6 +131,19 @@ class Simulation:
     def scene(self) -> list[Shape]:
         """Return the solid shapes, holding plain numbers in the task's units."""
         return list(self.memory.result(self._scene))
+
+    def image(self) -> NDArray[np.uint8]:
+        """Return what the robot's camera shows, in grey, if the task has pixels."""
+        program, machine = self._camera
+        for field in program.reads:
+            machine[field] = self.memory[field]
+        return np.rint(255 * machine.result(program)).astype(np.uint8)
+
+    @cached_property
+    def _camera(self) -> tuple[Program, Machine]:
+        gaze = as_value(gaze_of_image(self.task.robot.camera, *IMAGE_SHAPE))
+        program = trace(lambda: self.world.photograph(gaze))
+        return program, Native([program])
 
     def markers(self) -> list[Marker]:
         return list(self.memory.result(self._markers))

@@ -42,7 +42,8 @@ class Task(Part, Named):
     settings: TaskSettings
     outputs: ClassVar[tuple[str, ...]] = ("left", "right")
     baselines: ClassVar[Mapping[str, type[Model]]] = {}  # scripted policies, the usual one first
-    body_needs: ClassVar[frozenset[str]] = frozenset()
+    body_needs: frozenset[str] = frozenset()
+    needs_contact: ClassVar[bool] = False  # the robot must touch things, so it has no brake
     remembered: ClassVar[str] = ""  # the state that holds a cue which the controller must keep
 
     def __init__(self, settings: TaskSettings, robot: Robot, clock: Clock) -> None:
@@ -64,8 +65,12 @@ class Task(Part, Named):
         """Lay out an episode. State is zero beforehand."""
 
     def sense(self, pose: Pose) -> Like:
-        """Return the inputs that are `Signal`s, in their order."""
+        """Return the inputs that are `Signal`s, in their order, except for pixels."""
         return []
+
+    def see(self, pose: Pose, gaze: Value) -> Value:
+        """Return how bright the world is, from 0 to 1, along each of a camera's gazes [2, ...]."""
+        raise NotImplementedError(f"{type(self).__name__} has pixels but no see()")
 
     def advance(self, step: Step) -> Value:
         """Score the step and move the world on. Return a mask: the episode is over."""
@@ -82,6 +87,10 @@ class Task(Part, Named):
         """Return what is solid. It may not change during an episode."""
         return []
 
+    def loose_things(self) -> list[Shape]:
+        """Return what distance sensors see besides. It may move, and never stops the robot."""
+        return []
+
     def markers(self) -> list[Marker]:
         return []
 
@@ -94,7 +103,7 @@ class Task(Part, Named):
             inputs=tuple(self.inputs()),
             outputs=self.outputs,
             drive=self.drive(),
-            brake=brake,
+            brake=brake and not self.needs_contact,
             robot=self.robot,
         )
 
@@ -118,7 +127,7 @@ class WheeledTask(Task):
     robot. A robot too slow for `top_speed` gets a longer control period instead.
     """
 
-    body_needs: ClassVar[frozenset[str]] = frozenset({"wheels", "placing"})
+    body_needs = frozenset({"wheels", "placing"})
     robot_radius: ClassVar[float] = STANDARD_RADIUS_CM
     top_speed: ClassVar[float] = 0.8  # units per step
     wheel_offset: ClassVar[float] = 0  # each episode adds up to ± this share of it to each wheel
@@ -147,6 +156,10 @@ class WheeledTask(Task):
         """Return the part of the plane to draw, if not the scene's room."""
         return None
 
+    def disturbed(self, wheels_mps: Value) -> Value:
+        """Return the wheels' true speeds, given those that the robot itself would have."""
+        return wheels_mps
+
     def place(self, x: Like, y: Like, heading: Like, event: Event = Event.PLACED) -> None:
         """Put the robot here, at rest and with no command on its way. Use it within `when`."""
         self.placement, self.event = stack([x, y, heading]), as_value(int(event))
@@ -160,3 +173,17 @@ class WheeledTask(Task):
     def standard_sectors(self) -> list[Sector]:
         """Return the standard robot's eight proximity sensors, or this robot's nearest to them."""
         return [sector for bearing in (10, 45, 90, 170) for sector in self.sectors(bearing, 20, 5)]
+
+
+class PushingTask(WheeledTask):
+    """A task with one round peg, which the robot can push. `declare` sets these attributes."""
+
+    body_needs = WheeledTask.body_needs | {"pushing"}
+    needs_contact = True
+    peg: Value  # a state, x and y, which a physical body overwrites
+    peg_radius: float
+    peg_friction: float  # against the floor
+
+    def push(self, pose: Pose) -> None:
+        """Move the peg out of the way of a robot that has reached this pose, without physics."""
+        raise NotImplementedError(f"{type(self).__name__} has no push()")

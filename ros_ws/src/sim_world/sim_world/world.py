@@ -7,14 +7,29 @@ A step is `measure`, `observe`, (the controller), `drive`, `move`, `advance`. Th
 import numpy as np
 
 from neuromod_core.beams import Beams
+from neuromod_core.camera import gaze_of
 from neuromod_core.chain import Ports
 from neuromod_core.errors import RuleError
-from neuromod_core.lanes import Part, Value, as_value, cos, sin, stack, state, when, where, wrap
+from neuromod_core.lanes import (
+    Like,
+    Part,
+    Value,
+    as_value,
+    concatenate,
+    cos,
+    minimum,
+    sin,
+    stack,
+    state,
+    when,
+    where,
+    wrap,
+)
 from neuromod_core.virtual import Pose
 from sim_world.motors import Motors
 from sim_world.scene import Rays, Wedges, cast, overlaps
 from sim_world.sensors import distance_sensors
-from sim_world.task import Step, Task, WheeledTask
+from sim_world.task import PushingTask, Step, Task, WheeledTask
 
 
 class World(Part):
@@ -22,6 +37,7 @@ class World(Part):
 
     def __init__(self, task: Task, beams: Beams, ports: Ports) -> None:
         self.task, self.beams, self.ports, self.clock = task, beams, ports, task.clock
+        self.interface = task.interface()
         self.pose = state(3)  # metres, metres, radians
         self.pose_before, self.touching, self.over = state(3), state(), state()
         self.distances_m = state(len(beams))  # true ones
@@ -48,35 +64,54 @@ class World(Part):
     def _in_task_units(self, pose: Value) -> Pose:
         return Pose(pose[0] * (1 / self.task.unit_m), pose[1] * (1 / self.task.unit_m), pose[2])
 
-    def measure(self) -> None:
+    def _rays(self) -> Rays:
         beams, unit_m = self.beams, self.task.unit_m
         x, y, heading = self._in_task_units(self.pose)
         c, s = cos(heading), sin(heading)
         ahead, left = beams.x_m / unit_m, beams.y_m / unit_m
         wedges = Wedges(heading, np.radians(beams.bearing_deg), np.radians(beams.width_deg))
-        rays = Rays(
+        return Rays(
             x + c * ahead - s * left,
             y + s * ahead + c * left,
             c * beams.cos - s * beams.sin,
             s * beams.cos + c * beams.sin,
             wedges if beams.width_deg else None,
         )
-        self.distances_m = cast(self.task.scene(), rays) * unit_m
+
+    def measure(self) -> None:
+        shapes = [*self.task.scene(), *self.task.loose_things()]
+        self.distances_m = cast(shapes, self._rays()) * self.task.unit_m
+
+    def measure_loose_things(self) -> None:
+        """Add them to what another body has measured."""
+        if shapes := self.task.loose_things():
+            loose_m = cast(shapes, self._rays()) * self.task.unit_m
+            self.distances_m = minimum(self.distances_m, loose_m)
 
     def observe(self) -> None:
         if self.sensors:
             self.ports.ranges = self.sensors.read(self.distances_m)
         signals = as_value(self.task.sense(self._in_task_units(self.pose)))
-        if signals.size != self.ports.signals.size:
-            raise RuleError(
-                f"sense() gives {signals.size} numbers for {self.ports.signals.size} signals"
-            )
-        self.ports.signals = signals
+        wanted = self.ports.signals.size - len(self.interface.pixels)
+        if signals.size != wanted:
+            raise RuleError(f"sense() gives {signals.size} numbers for {wanted} signals")
+        self.ports.signals = concatenate([signals, self._pixels()])
+
+    def _pixels(self) -> Like:
+        interface = self.interface
+        if not interface.pixels:
+            return []
+        seen = self.photograph(gaze_of(interface, self.ports.command[len(interface.outputs) :]))
+        # It is the first command that aims the pixels which genes place.
+        return where(self.clock.step > 0, seen, 0) if interface.placed_pixels else seen
+
+    def photograph(self, gaze: Value) -> Value:
+        return self.task.see(self._in_task_units(self.pose), gaze)
 
     def drive(self) -> None:
         self.pose_before = self.pose
         if self.motors:
-            self.wheels_mps = self.motors.turn(self.ports.command)
+            self.wheels_mps = self.motors.task.disturbed(self.motors.turn(self.ports.command))
 
     def move(self) -> None:
         """Roll along the arc. A move into something solid is cancelled, but a disc still turns."""
@@ -91,6 +126,8 @@ class World(Part):
         blocked = overlaps(task.scene(), self._in_task_units(moved), robot, task.unit_m)
         self.touching = blocked
         self.pose = where(blocked & [True, True, robot.footprint is not None], self.pose, moved)
+        if isinstance(task, PushingTask):
+            task.push(self._in_task_units(self.pose))
 
     def advance(self) -> None:
         task = self.task

@@ -25,48 +25,24 @@ class FollowLeftWall(Model):
         return where(floor > 0.5, 0, follow_wall(sqrt(ahead), sqrt(beside) - 0.25, 1, 0.3))
 
 
-class WheeledRewardSettings(TaskSettings):
-    maze: Literal["single", "double"] = "single"
-    """single: 2 ends, trials of 360 and 180 steps. double: 4 ends, trials of 900 and 300."""
+class GoalMaze(WheeledTask):
+    """Trials in a T-maze with a zone at each end, one of which is the goal."""
 
-
-class WheeledRewardMaze(WheeledTask):
-    """Find the black goal in a long first trial, then go straight to it (Blynel and Floreano 2003).
-
-    An episode is one epoch of five trials, between which the controller is not reset. A trial
-    scores if it ends on the goal; after the first, entering any other end stops it. Fitness is four
-    times the epoch's score, to match the source's four epochs: 20 at best, and 12 (single) or 8
-    (double) without learning. Success is scoring in all five trials. Searches also get 0.1 times
-    the share of the way to the goal. The geometry is our choice, and an input is the nearer of two
-    neighbouring sensors, not their mean.
-    """
-
-    name = "tmaze-reward-wheeled"
-    settings: WheeledRewardSettings
-    baselines: ClassVar = {"non-learning": FollowLeftWall}
     remembered = "goal_x"
+    is_double = False
 
     def declare(self) -> None:
-        self.is_double = self.settings.maze == "double"
-        self.goal_x, self.goal_y = (
-            state(),
-            state(),
-        )  # which side, ±1; goal_y only in the double maze
+        self.goal_x, self.goal_y = state(), state()  # which side, ±1; y only in the double maze
         self.trial, self.steps_in_trial = state(), state()
-        self.wins, self.approach = state(TRIALS), state()
+        self.approach = state()
 
-    def inputs(self) -> list[Input]:
+    def _four_sectors(self) -> list[Sector]:
         left, right = self.sectors(67.5, 45, 5)
         front, back = (
             Sector(name=f"near_{name}", bearing_deg=bearing, width_deg=30, reach_m=left.reach_m)
             for name, bearing in (("front", 0), ("back", 180))
         )
-        return [left, right, front, back, Signal(name="floor")]
-
-    def reset(self) -> None:
-        self.goal_x = 1 - 2 * self.clock.balanced(2)
-        self.goal_y = where(self.clock.balanced(4) < 2, 1, -1)
-        self._start_trial()
+        return [left, right, front, back]
 
     def _start_trial(self) -> None:
         heading = math.pi / 2 + math.radians(10) * self.clock.uniform("start heading")
@@ -117,6 +93,40 @@ class WheeledRewardMaze(WheeledTask):
         beyond_stem = stem + minimum(towards, bar) + last_leg
         covered = where(abs(pose.x) > HALF_WIDTH, beyond_stem, minimum(pose.y - START_Y, stem))
         return clip(covered / (stem + bar + cross), 0, 1)
+
+
+class WheeledRewardSettings(TaskSettings):
+    maze: Literal["single", "double"] = "single"
+    """single: 2 ends, trials of 360 and 180 steps. double: 4 ends, trials of 900 and 300."""
+
+
+class WheeledRewardMaze(GoalMaze):
+    """Find the black goal in a long first trial, then go straight to it (Blynel and Floreano 2003).
+
+    An episode is one epoch of five trials, between which the controller is not reset. A trial
+    scores if it ends on the goal; after the first, entering any other end stops it. Fitness is four
+    times the epoch's score, to match the source's four epochs: 20 at best, and 12 (single) or 8
+    (double) without learning. Success is scoring in all five trials. Searches also get 0.1 times
+    the share of the way to the goal. The geometry is our choice, and an input is the nearer of two
+    neighbouring sensors, not their mean.
+    """
+
+    name = "tmaze-reward-wheeled"
+    settings: WheeledRewardSettings
+    baselines: ClassVar = {"non-learning": FollowLeftWall}
+
+    def declare(self) -> None:
+        super().declare()
+        self.is_double = self.settings.maze == "double"
+        self.wins = state(TRIALS)
+
+    def inputs(self) -> list[Input]:
+        return [*self._four_sectors(), Signal(name="floor")]
+
+    def reset(self) -> None:
+        self.goal_x = 1 - 2 * self.clock.balanced(2)
+        self.goal_y = where(self.clock.balanced(4) < 2, 1, -1)
+        self._start_trial()
 
     def sense(self, pose: Pose) -> Value:
         return self._on_goal(pose)
