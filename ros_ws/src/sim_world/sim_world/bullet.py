@@ -29,7 +29,7 @@ _RADIUS = 0.1
 _WALL_HEIGHT, _WALL_THICKNESS, _RAY_HEIGHT = 0.3, 0.1, 0.2  # rays pass over the robot itself
 _CHASSIS_HEIGHT, _CASTER_RADIUS, _CASTER_LIFT = 0.02, 0.01, 0.0001
 _WALL_FRICTION, _MOTOR_TORQUE_PER_KG = 0.3, 5.0
-_PEG_MASS_SHARE = 0.1  # of the robot's
+_PEG_FEET, _PEG_MASS_SHARE = 6, 0.1  # the share is of the robot's mass
 _BOXES_PER_MESH = 8000  # PyBullet limits a mesh's size
 _SIDES = [(i, (i + 1) % 4, i + 4) for i in range(4)]  # a box's corners: 4 below, then 4 above
 _SIDES += [(i + 4, (i + 1) % 4, (i + 1) % 4 + 4) for i in range(4)]
@@ -209,13 +209,23 @@ class BulletBody:
 
     def add_peg(self, place: NDArray[np.float32], radius: float, friction: float) -> None:
         bullet, client, scale = self._bullet, self._client, self.task.unit_m * self._scale
-        height = self._wheel_radius + _CHASSIS_HEIGHT  # below the rays: the task senses its peg
-        cylinder = bullet.createCollisionShape(
-            bullet.GEOM_CYLINDER, radius=radius * scale, height=height, **client
+        # It stays below the rays, since the task senses it. It stands on feet, because Bullet finds
+        # one point of a flat base at a time, and at this step the peg would rock and sink.
+        height, radius = self._wheel_radius + _CHASSIS_HEIGHT, radius * scale
+        feet = 0.8 * radius * np.exp(2j * np.pi * np.arange(_PEG_FEET) / _PEG_FEET)
+        shape = bullet.createCollisionShapeArray(
+            [bullet.GEOM_CYLINDER] + [bullet.GEOM_SPHERE] * _PEG_FEET,
+            radii=[radius] + [0.15 * radius] * _PEG_FEET,
+            lengths=[height - 2 * _CASTER_RADIUS] * (_PEG_FEET + 1),
+            collisionFramePositions=[
+                (0, 0, 0),
+                *((foot.real, foot.imag, 0.15 * radius - height / 2) for foot in feet),
+            ],
+            **client,
         )
         self._peg = bullet.createMultiBody(
             _PEG_MASS_SHARE * self.task.robot.mass_kg.middle,
-            cylinder,
+            shape,
             basePosition=(*(place * scale).tolist(), height / 2),
             **client,
         )
