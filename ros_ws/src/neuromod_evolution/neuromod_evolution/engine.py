@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from loky import cpu_count
@@ -45,6 +45,14 @@ class Engine(Named):
     @classmethod
     def check(cls, task: Task) -> None:
         """Raise InputError if this engine cannot run the task here."""
+
+    @classmethod
+    def judging_episodes(cls, settings: Any) -> int:
+        """Return how many episodes validate or test a controller, unless the user says."""
+        return cls.usual_episodes
+
+    def forecast(self, episodes: int) -> None:
+        """A search of up to so many episodes is about to begin. A slow engine says how long."""
 
     def evaluate(self, genomes: Genomes, seeds: Seeds) -> Outcomes:
         """Run every genome on the seeds: one row for all genomes, or a row for each."""

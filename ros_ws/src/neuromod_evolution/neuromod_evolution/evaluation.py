@@ -74,7 +74,7 @@ def evaluate_in(
 ) -> Evaluation:
     """Score the controller with the experiment's task, robot and engine."""
     kind = experiment.engine.kind
-    episodes = kind.usual_episodes if episodes is None else episodes
+    episodes = kind.judging_episodes(experiment.engine.settings) if episodes is None else episodes
     if not 1 <= episodes <= MOST_EPISODES:
         raise InputError(f"--episodes: should be from 1 to {MOST_EPISODES:,}, got {episodes}")
     if seed < 0:

@@ -46,7 +46,8 @@ class Evolution:
         self.search = stage.search.kind(self.settings, self.space, self.progress.origin)
         self.search.state = dict(self.progress.search)
         self.engine = stage.open_engine(self.problem, self.space, self._workers)
-        self._slice_episodes = self.engine.usual_episodes // 2
+        self._judging_episodes = self.engine.judging_episodes(stage.engine.settings)
+        self._slice_episodes = self._judging_episodes // 2
         self._counted_until = self._busy_time()
 
     def __enter__(self) -> Self:
@@ -90,10 +91,11 @@ class Evolution:
         Whenever it yields, the progress can be saved and carried on from.
         """
         progress = self.progress
-        self._counted_until = self._busy_time()
+        self._forecast()
         while not self.finished:
             if self.stage is not self.experiment and self._stage_is_over():
                 self._next_stage()
+                self._forecast()
             row = progress.unvalidated or (yield from self._train())
             if self._needs_validation(row.generation):
                 progress.unvalidated = row
@@ -107,6 +109,19 @@ class Evolution:
                 )
             progress.history.append(row)
             yield progress
+
+    def _forecast(self) -> None:
+        """Tell the engine how many episodes this stage may still take, and start the clock."""
+        settings = self.settings
+        if (left := settings.generations - self._of_stage(self.progress.generations)) > 0:
+            validation = settings.candidates * (
+                settings.validation_episodes or self._judging_episodes
+            )
+            self.engine.forecast(
+                left * settings.population * settings.episodes
+                + math.ceil(left / settings.validate_every) * validation
+            )
+        self._counted_until = self._busy_time()
 
     def champion(self) -> Controller:
         """Return the best controller that has been validated so far."""
@@ -172,7 +187,7 @@ class Evolution:
         return self._of_stage(generations) >= settings.generations or out_of_steps
 
     def _validate(self, generation: int) -> Iterator[Progress]:
-        count = self.settings.validation_episodes or self.engine.usual_episodes
+        count = self.settings.validation_episodes or self._judging_episodes
         seeds = episode_seeds(Purpose.VALIDATION, count, self.experiment.seed)
         genomes, origin = self._best(self.settings.candidates), self.progress.origin
         if origin is not None and not self.progress.champion:  # never end up worse than the start
