@@ -85,7 +85,8 @@ class BulletBody:
         self._scale = _RADIUS / task.robot.radius_m  # simulated lengths per metre
         self._wheel_radius = task.robot.wheel_radius_m.middle * self._scale
         start = np.broadcast_to(beams.x_m + 1j * beams.y_m, len(beams))
-        reach = beams.max_range_m * (beams.cos + 1j * beams.sin)
+        askew = np.exp(1j * math.radians(task.robot.mounting_error_deg))
+        reach = beams.max_range_m * (beams.cos + 1j * beams.sin) * askew
         self._ray_ends = self._scale * np.array([start, start + reach])
         self._rays = np.full((2, len(beams), 3), _RAY_HEIGHT)
         self._robot, self._solids, self._torque = -1, list[int](), 0.0
