@@ -39,7 +39,11 @@ def export_c(controller: Controller, folder: Path, name: str = "controller") -> 
     for path in (source, header):
         if path.exists() and not (path.is_file() and path.read_bytes().startswith(BANNER.encode())):
             raise InputError(f"{path}: is no earlier export; choose another --out or --name")
-    facts = _facts(controller) | {"banner": BANNER, "name": name, "NAME": name.upper()}
+    facts: dict[str, Any] = _facts(controller) | {
+        "banner": BANNER,
+        "name": name,
+        "NAME": name.upper(),
+    }
     folder.mkdir(parents=True, exist_ok=True)
     for path, template in ((source, "source.txt"), (header, "header.txt")):
         write_atomically(path, _TEMPLATES.get_template(template).render(facts))

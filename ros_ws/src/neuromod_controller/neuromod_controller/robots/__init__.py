@@ -1,0 +1,1 @@
+"""Robot files from what a real robot comes with: its URDF and its recordings."""

@@ -1,0 +1,157 @@
+"""Fit the simulator's drive train to recorded commands and odometry.
+
+Each wheel follows its command after `latency_s`, with the time constant `motor_lag_s`, times its
+gain. The fit compares how far each wheel rolls in short windows, as odometry's own speeds are
+noisy and now and then absurd.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import median_filter
+from scipy.optimize import least_squares
+from scipy.signal import lfilter
+
+from neuromod_core.errors import InputError
+from neuromod_core.robot import Robot
+
+Array: TypeAlias = NDArray[np.float64]
+WINDOW_S = 0.25
+_TICK_S = 0.005
+_BLOCK_S = 2.0  # errors further apart than this count as independent
+_LEAST_MOTION_S = 3.0
+_HELD_OUT = 0.3  # of the time in motion, at its end
+
+
+class Drive(NamedTuple):
+    latency_s: float
+    motor_lag_s: float
+    left_gain: float
+    right_gain: float
+    turn_gain: float  # beyond what the wheels' gains explain; 1 if the track is right
+
+    @classmethod
+    def of(cls, robot: Robot) -> "Drive":
+        gain = robot.wheel_gain.middle
+        return cls(robot.latency_s.middle, robot.motor_lag_s.middle, gain, gain, 1.0)
+
+
+_LEAST, _MOST = Drive(0, 0, 0.1, 0.1, 0.2), Drive(1.9, 1.9, 2.9, 2.9, 3)
+_PRIOR_SPREAD = Drive(1, 1, 0.5, 0.5, 0.1)  # holds what a recording does not show
+
+
+class Motion:
+    """A drive, on the clock of the robot, as mean speeds over overlapping windows.
+
+    `commands` has rows of (recorded time, m/s, rad/s), and `odometry` rows of (recorded time,
+    stamp, x, y, yaw).
+    """
+
+    def __init__(self, commands: Array, odometry: Array, track_m: float) -> None:
+        self.half_track_m = track_m / 2
+        recorded_s, stamp_s, x, y, yaw = odometry.T
+        stamps_advance = np.mean(np.diff(stamp_s) > 0) > 0.99 and np.diff(stamp_s).min() >= 0
+        time_s = stamp_s - stamp_s[0] + recorded_s[0] if stamps_advance else recorded_s
+        # Stamps lack the network's jitter, but only the recorder's clock saw both topics.
+        ahead_s = median_filter(time_s - recorded_s, 21, mode="nearest")
+        self.command_s = commands[:, 0] + np.interp(commands[:, 0], recorded_s, ahead_s)
+        self.command_s, self.commands = np.maximum.accumulate(self.command_s), commands[:, 1:]
+
+        yaw = np.unwrap(yaw)
+        heading = (yaw[1:] + yaw[:-1]) / 2
+        forward = np.diff(x) * np.cos(heading) + np.diff(y) * np.sin(heading)
+        travel = np.transpose([np.append(0, np.cumsum(forward)), yaw])
+        ends = np.searchsorted(time_s, time_s + WINDOW_S * 0.8)
+        starts = np.flatnonzero((ends < len(time_s)) & (time_s >= self.command_s[0] - 1))
+        self.start_s, self.end_s = time_s[starts], time_s[ends[starts]]
+        self.speeds = (travel[ends[starts]] - travel[starts]) / (self.end_s - self.start_s)[:, None]
+
+        self._ticks_s = np.arange(self.command_s[0], time_s[-1] + _TICK_S, _TICK_S)
+        knots_s = np.append(self.command_s, max(self.command_s[-1], time_s[-1] + _TICK_S))
+        sums = np.cumsum(np.vstack([[0, 0], self.commands * np.diff(knots_s)[:, None]]), axis=0)
+        self._asked_travel = np.array([np.interp(self._ticks_s, knots_s, s) for s in sums.T])
+
+    def predict(self, drive: Drive) -> Array:
+        """Return the speed and the rate of turn in every window."""
+        keep = drive.motor_lag_s / (drive.motor_lag_s + _TICK_S)  # delays by the lag, exactly
+        travel = lfilter([1 - keep], [1, -keep], self._asked_travel)
+        start_s, end_s = self.start_s - drive.latency_s, self.end_s - drive.latency_s
+        speed, turn = (
+            (np.interp(end_s, self._ticks_s, own) - np.interp(start_s, self._ticks_s, own))
+            / (end_s - start_s)
+            for own in travel
+        )
+        left = (speed - turn * self.half_track_m) * drive.left_gain
+        right = (speed + turn * self.half_track_m) * drive.right_gain
+        turn = (right - left) / (2 * self.half_track_m) * drive.turn_gain
+        return np.transpose([(left + right) / 2, turn])
+
+    def errors_mps(self, drive: Drive) -> Array:
+        """Return the errors in speed and in turning, the latter as a speed of the wheels."""
+        return (self.predict(drive) - self.speeds) * [1, self.half_track_m]
+
+
+class MotionFit(NamedTuple):
+    drive: Drive
+    spread: Drive  # standard errors
+    held_out_from_s: float
+    error_before_mps: float  # root mean square over the held-out stretch, of the robot as given
+    error_after_mps: float  # and of a fit to the stretch before it
+
+
+def fit_motion(motion: Motion, given: Drive) -> MotionFit:
+    moving = _moving(motion)
+    drive, spread = _fit(motion, given, moving)
+    standing_errors_mps = motion.speeds[moving] * [1, motion.half_track_m]
+    if abs(motion.errors_mps(drive)[moving]).mean() >= 0.7 * abs(standing_errors_mps).mean():
+        raise InputError(
+            "the odometry does not follow the commands; check --command-topic and --odom-topic"
+        )
+    held_out_from_s = float(np.quantile(motion.start_s[moving], 1 - _HELD_OUT))
+    held_out = moving & (motion.start_s >= held_out_from_s)
+    early, _ = _fit(motion, given, moving & (motion.end_s <= held_out_from_s))
+    before, after = (
+        float(np.sqrt(np.mean(motion.errors_mps(own)[held_out] ** 2))) for own in (given, early)
+    )
+    return MotionFit(drive, spread, held_out_from_s, before, after)
+
+
+def _moving(motion: Motion) -> NDArray[np.bool_]:
+    """Return the windows in which the robot was told to move, or may still be slowing down."""
+    moving = np.zeros(len(motion.start_s), bool)
+    if len(motion.start_s) and motion.start_s[-1] > motion.command_s[0]:
+        for latency_s in (0, 0.5, 1):
+            moving |= (abs(motion.predict(Drive(latency_s, 0, 1, 1, 1))) > 1e-6).any(axis=1)
+    if np.diff(motion.start_s) @ moving[1:] < _LEAST_MOTION_S:
+        raise InputError(
+            f"the robot is driven for under {_LEAST_MOTION_S:g} s; "
+            "record half a minute of starts, stops and turns"
+        )
+    return moving
+
+
+def _fit(motion: Motion, given: Drive, chosen: NDArray[np.bool_]) -> tuple[Drive, Drive]:
+    def errors(figures: Any) -> Array:
+        return motion.errors_mps(Drive(*figures))[chosen].ravel()
+
+    def with_prior(figures: Any, scale: float) -> Array:
+        return np.append(errors(figures) / scale, (figures - np.array(given)) / _PRIOR_SPREAD)
+
+    starts = [Drive(latency_s, 0.1, 1, 1, 1) for latency_s in np.arange(0.01, 1.5, 0.05)]
+    figures = np.array(min(starts, key=lambda drive: float(abs(errors(drive)).sum())))
+    for _ in range(2):  # the first round finds how large an ordinary error is
+        scale = max(float(np.quantile(abs(errors(figures)), 0.9)), 1e-5)
+        found = least_squares(
+            with_prior, figures, bounds=(_LEAST, _MOST), loss="soft_l1", args=(scale,)
+        )
+        figures = found.x
+
+    # A sandwich estimate over blocks of time, since neighbouring windows share their errors.
+    count = len(figures)
+    pulls = (found.jac * (found.fun / (1 + found.fun**2) ** 0.25)[:, None])[:-count]
+    blocks = np.repeat((motion.start_s[chosen] - motion.start_s[0]) // _BLOCK_S, 2).astype(int)
+    sums = np.array([np.bincount(blocks, pull) for pull in pulls.T])
+    bread = np.linalg.pinv(found.jac.T @ found.jac)
+    variances = np.diag(bread @ sums @ sums.T @ bread + bread)
+    return Drive(*figures.tolist()), Drive(*np.sqrt(variances).tolist())
