@@ -33,10 +33,15 @@ class DrnnSettings(LayeredSettings):
     """The largest learning rate eta."""
 
 
+def in_window(activity: Value, window: Value) -> Value:
+    """Return whether each activity lies between the two ends of its window, in either order."""
+    low, high = minimum(window[:, 0], window[:, 1]), maximum(window[:, 0], window[:, 1])
+    return (low <= activity) & (activity <= high)
+
+
 def releases(activity: Value, modulator: Value, window: Value) -> Value:
     """Return whether some neuron of a layer releases modulator 1, and modulator 2."""
-    low, high = minimum(window[:, 0], window[:, 1]), maximum(window[:, 0], window[:, 1])
-    released = where((low <= activity) & (activity <= high), modulator, 0)
+    released = where(in_window(activity, window), modulator, 0)
     return stack([(released == kind).any() for kind in (1, 2)])
 
 

@@ -36,6 +36,7 @@ class Feedforward(Model):
 
     def declare(self) -> None:
         hidden, limit = self.layer(self.settings.neurons), self.settings.weight_limit
+        self.hidden = hidden
         self.w_in = gene(hidden, self.inputs, span=(-limit, limit))
         self.bias = gene(hidden, span=(-limit, limit))
         self.w_out = gene(self.outputs, hidden, span=(-limit, limit))
