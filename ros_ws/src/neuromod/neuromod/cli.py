@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import typer
 
+from neuromod import options
 from neuromod.commands import modules
-from neuromod_core.errors import InputError
+from neuromod_core.errors import InputError, RuleError
 
 
 def application() -> typer.Typer:
@@ -25,6 +27,7 @@ def application() -> typer.Typer:
 def run(arguments: Sequence[str]) -> int:
     """Carry out one command line, and return its exit status."""
     command = typer.main.get_command(application())
+    _add_everywhere(command, _plugin_option())
     try:
         with command.make_context("neuromod", list(arguments) or ["--help"]) as context:
             command.invoke(context)
@@ -32,13 +35,43 @@ def run(arguments: Sequence[str]) -> int:
         return done.exit_code
     except typer.TyperException as error:
         return _fail(f"{error.format_message().rstrip('.')}; see --help", 2)
+    except RuleError as error:
+        return _fail(_in_users_file(error) or str(error), 2)
     except InputError as error:
         return _fail(str(error), 2)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except KeyboardInterrupt as interrupt:
         return _fail("; ".join(["stopped", *getattr(interrupt, "__notes__", ())]), 1)
+    except Exception as error:
+        if message := _in_users_file(error):
+            return _fail(message, 2)
+        raise
     return 0
+
+
+def _plugin_option() -> Any:
+    """Return --plugin, which acts before the command and is not passed on to it."""
+    holder = typer.Typer(add_completion=False)
+
+    @holder.command()
+    def hold(plugin: options.Plugin = None) -> None: ...
+
+    (option,) = typer.main.get_command(holder).params
+    option.expose_value = False
+    return option
+
+
+def _add_everywhere(command: Any, option: Any) -> None:
+    command.params.append(option)
+    for subcommand in getattr(command, "commands", {}).values():
+        _add_everywhere(subcommand, option)
+
+
+def _in_users_file(error: Exception) -> str | None:
+    from neuromod_core.plugins import explained
+
+    return explained(error)
 
 
 def _fail(message: str, status: int) -> int:

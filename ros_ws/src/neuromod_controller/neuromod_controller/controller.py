@@ -99,7 +99,7 @@ class Controller:
             "format": FORMAT,
             "version": VERSION,
             "model": {
-                "name": model.name,
+                "name": model.reference(),
                 "version": model.version,
                 "size": self.size,
                 "settings": self.blueprint.settings.as_data(),

@@ -9,19 +9,21 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import Field
 
 from neuromod_controller.blueprint import Blueprint
-from neuromod_controller.genome import Encoding
+from neuromod_controller.genome import Encoding, GenomeSpace
 from neuromod_controller.models import MODELS
 from neuromod_core.beams import Beams
 from neuromod_core.errors import InputError, blaming, suggest
 from neuromod_core.files import Shelf, parse_yaml, read_yaml
 from neuromod_core.lanes import Clock, trace
 from neuromod_core.model import Model
+from neuromod_core.plugins import Plugin, load_mentioned, plugin_of
 from neuromod_core.registry import Named, Registry
 from neuromod_core.robot import ROBOTS, Robot, load_robot
 from neuromod_core.settings import Settings, check_version, merged, plain_key, validate
 from neuromod_evolution.engine import Engine
 from neuromod_evolution.engines import ENGINES
 from neuromod_evolution.problem import Problem
+from neuromod_evolution.progress import Progress
 from neuromod_evolution.search import Search
 from neuromod_evolution.searches import SEARCHES
 from sim_world.task import Task
@@ -87,9 +89,14 @@ class Experiment:
         def meaning(blueprint: Blueprint) -> tuple[Any, ...]:
             settings = blueprint.settings.model_dump(exclude={"brake", "forgets"})
             interface = blueprint.interface
-            return blueprint.model.name, settings, interface.input_names, interface.outputs
+            return blueprint.model.reference(), settings, interface.input_names, interface.outputs
 
         return meaning(self.problem().blueprint) == meaning(other.problem().blueprint)
+
+    def plugins(self) -> list[Plugin]:
+        """Return the users' own files that its classes come from."""
+        kinds = (getattr(stage, section).kind for stage in self.course for section in SECTIONS)
+        return list(filter(None, map(plugin_of, kinds)))
 
     def problem(self) -> Problem:
         task = self.task.kind(self.task.settings, self.robot, Clock())
@@ -102,6 +109,16 @@ class Experiment:
         fields = trace(self.problem().task().outcomes).result
         return {name: field.shape for name, field in fields.items()} | {"steps": ()}
 
+    def files(self) -> list[Path]:
+        """Return the files, such as maps, that the tasks of all stages read."""
+        listings = (getattr(stage.task.settings, "files", list)() for stage in self.course)
+        return sorted({path for listing in listings for path in listing})
+
+    def open_search(self, space: GenomeSpace, progress: Progress) -> Search:
+        search = self.search.kind(self.search.settings, space, progress.origin)
+        search.state = dict(progress.search)
+        return search
+
     def open_engine(
         self, problem: Problem, encoding: Encoding, workers: int | None = None
     ) -> Engine:
@@ -112,7 +129,7 @@ class Experiment:
         data: dict[str, Any] = {"version": VERSION, "seed": self.seed}
         for section, (key, _, _) in SECTIONS.items():
             chosen = getattr(self, section)
-            data[section] = {key: chosen.kind.name, **chosen.settings.as_data()}
+            data[section] = {key: chosen.kind.reference(), **chosen.settings.as_data()}
         data["robot"] = self.robot.as_data()
         stages = [_differences(data, stage.as_data()) for stage in self.stages]
         return data | {k: v for k, v in (("start", self.start), ("stages", stages)) if v}
@@ -133,20 +150,26 @@ def load_experiment(name: str | Path, overrides: Overrides = ()) -> Experiment:
     """Load a file or a shipped experiment. `overrides` maps dotted keys, or lists "KEY=VALUE"."""
     path = EXPERIMENTS.find(name)
     source = name if path.parent == EXPERIMENTS.folder else path
-    return parse_experiment(read_yaml(path), source, overrides, path.parent)
+    data = read_yaml(path)
+    with blaming(source):
+        data = load_mentioned(data, path.parent)
+    return parse_experiment(data, source, overrides, path.parent)
 
 
 def parse_experiment(
     data: dict[str, Any], source: object, overrides: Overrides = (), beside: Path = Path()
 ) -> Experiment:
-    """Check the data of an experiment. Files that it names are looked for from `beside`."""
+    """Check the data of an experiment. Files that it names are looked for from `beside`.
+
+    Python files are run if the overrides name them, and never because the data does.
+    """
     data, name = merged({}, data), Path(str(source)).stem
     check_version(data, VERSION, source)
     changes = parse_overrides(overrides)
     if changes:
         source = f"{source} with --set"
     with blaming(source):
-        data = overridden(data, dict(changes))
+        data = overridden(data, load_mentioned(dict(changes)))
     outline = validate(_Outline, data, source)
     sections = {
         section: _chosen(section, getattr(outline, section), source) for section in SECTIONS

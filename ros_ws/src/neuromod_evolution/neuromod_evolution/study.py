@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 
 from neuromod_core.errors import InputError, blaming, suggest
 from neuromod_core.files import Shelf, read_yaml
+from neuromod_core.plugins import load_mentioned
 from neuromod_core.settings import Settings, check_version, merged, plain_key, validate
 from neuromod_evolution.experiment import (
     EXPERIMENTS,
@@ -109,7 +110,9 @@ def parse_study(
     data: dict[str, Any], source: object = "study", overrides: Overrides = (), beside: Path = Path()
 ) -> Study:
     """Check the data of a study, and every experiment in it."""
-    changes = dict(parse_overrides(overrides))
+    with blaming(source):
+        data = load_mentioned(data, beside)
+        changes = load_mentioned(dict(parse_overrides(overrides)))
     own = {key: changes.pop(key) for key in StudySettings.model_fields if key in changes}
     data = merged({}, data) | own
     check_version(data, VERSION, source)
@@ -196,7 +199,7 @@ def _base(named: Any, beside: Path) -> tuple[dict[str, Any], Path]:
         raise InputError("experiment: give a shipped experiment, a file, or its sections")
     with blaming("experiment"):
         path = EXPERIMENTS.find(named, beside)
-    return merged({}, read_yaml(path)), path.parent
+    return merged({}, load_mentioned(read_yaml(path), path.parent)), path.parent
 
 
 def _limits(layers: list[Changes]) -> frozenset[str]:

@@ -14,6 +14,7 @@ import numpy as np
 from neuromod_core.errors import InputError
 from neuromod_evolution.evolution import Evolution, champion_of
 from neuromod_evolution.experiment import Experiment
+from neuromod_evolution.parcel import Parcel
 from neuromod_evolution.progress import Progress
 from neuromod_evolution.results import Result, read_result, write_result
 from neuromod_evolution.run_folder import RunFolder, holding
@@ -57,25 +58,29 @@ def run_experiments(
 ) -> list[Result]:
     """Return a result for each experiment, and evolve only those that the folder lacks."""
     folder = Path(folder).expanduser()
-    if any(stage.engine.kind.name == "ros" for own in experiments for stage in own.course):
-        if scheduler:
-            raise InputError(
-                "engine: ros drives one robot from this machine; leave out --scheduler"
-            )
-        workers = 1
-    jobs, paths = {}, []
-    for job in _jobs(experiments, test_episodes):
-        paths.append(folder / "runs" / job.family / f"seed-{job.experiment.seed}")
-        jobs[paths[-1]] = job
+    jobs = _jobs(experiments, test_episodes)
     with open_workers(workers, scheduler) as pool, holding(folder):
-        results = {path: result for path in jobs if (result := read_result(path))}
-        missing = [path for path in jobs if path not in results]
-        forecast = _Forecast([jobs[path] for path in missing], len(results), pool.count, watcher)
-        for number, (progress, test) in pool.finishing(evolve, [jobs[p][1:] for p in missing]):
-            path = missing[number]
-            results[path] = _store(RunFolder(path), jobs[path].experiment, progress, test)
-            forecast.finish(jobs[path])
-    return [results[path] for path in paths]
+        results, missing = _sorted_out(jobs, folder)
+        outlook = _Forecast(missing, len(results), pool.count, watcher)
+        for number, (progress, test) in pool.finishing(evolve, [job[1:] for job in missing]):
+            job = missing[number]
+            results[job.place] = _store(
+                RunFolder(folder / job.place), job.experiment, progress, test
+            )
+            outlook.finish(job)
+    return [results[job.place] for job in jobs]
+
+
+def forecast(
+    study: Study, folder: Path, workers: int | None = None, scheduler: str | None = None
+) -> Status:
+    """Return what is left of a study, without starting a run."""
+    jobs = _jobs(study.experiments(), study.settings.test_episodes)
+    results, missing = _sorted_out(jobs, folder)
+    told: list[Status] = []
+    with open_workers(workers, scheduler) as pool:
+        _Forecast(missing, len(results), pool.count, told.append)
+    return told[0]
 
 
 class _Job(NamedTuple):
@@ -84,15 +89,31 @@ class _Job(NamedTuple):
     progress: Progress
     test_episodes: int
 
+    @property
+    def place(self) -> str:
+        return f"runs/{self.family}/seed-{self.experiment.seed}"
+
+
+def _sorted_out(jobs: list[_Job], folder: Path) -> tuple[dict[str, Result], list[_Job]]:
+    """Return the results that the folder holds, by place, and the jobs that it lacks."""
+    distinct = {job.place: job for job in jobs}
+    results = {place: result for place in distinct if (result := read_result(folder / place))}
+    return results, [job for place, job in distinct.items() if place not in results]
+
 
 def _jobs(experiments: Sequence[Experiment], test_episodes: int | None) -> list[_Job]:
     jobs, families = [], {}
     for experiment in experiments:
+        if any(stage.engine.kind.name == "ros" for stage in experiment.course):
+            raise InputError("engine: a study's runs cannot share a ROS robot; use evolve for each")
         episodes = test_episodes or experiment.engine.kind.usual_episodes
         text = json.dumps([experiment.as_data() | {"seed": None}, episodes], sort_keys=True)
         if text not in families:
             origin = starting_genomes(experiment)
             digest = hashlib.sha256(text.encode() + (b"" if origin is None else origin.tobytes()))
+            for plugin in experiment.plugins():
+                digest.update(plugin.source)
+            digest.update(Parcel.of(experiment.files()).digest.encode())
             name = f"{experiment.task.kind.name}-{experiment.controller.kind.name}"
             families[text] = f"{name}-{digest.hexdigest()[:12]}", origin
         family, origin = families[text]

@@ -35,7 +35,7 @@ def commented(experiment: Experiment) -> str:
         chosen = getattr(experiment, section)
         body = [
             *_comment(f"{chosen.kind.summary()} Choose from: {', '.join(registry.names())}."),
-            *_entry(key, chosen.kind.name),
+            *_entry(key, chosen.kind.reference()),
         ]
         for name, value in chosen.settings.as_data().items():
             body += _comment(type(chosen.settings).model_fields[name].description or "")
