@@ -35,7 +35,7 @@ def check_topic(topic: str) -> str:
     return topic
 
 
-class _Unwatched(MutuallyExclusiveCallbackGroup):  # type: ignore[misc]
+class _Unwatched(MutuallyExclusiveCallbackGroup):
     def can_execute(self, entity: object) -> bool:
         return False
 
@@ -54,7 +54,7 @@ class Endpoints:
         return made
 
     def subscribe(
-        self, kind: Any, topic: str, callback: Callable[[Any], object] | None, qos: QoSProfile
+        self, kind: Any, topic: str, callback: Callable[[Any], None] | None, qos: QoSProfile
     ) -> Subscription:
         """Without a callback, the executor ignores the subscription: use `take` on it."""
         made = self.node.create_subscription(

@@ -1,0 +1,1 @@
+"""The controller and watchdog nodes, and the tools that inspect a live ROS graph."""

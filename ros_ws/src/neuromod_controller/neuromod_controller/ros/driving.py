@@ -1,0 +1,138 @@
+"""The control loop of a real robot: step by the clock, and stop whenever in doubt."""
+
+import math
+import time
+from collections.abc import Callable
+
+from std_msgs.msg import Float32, String
+
+from neuromod_controller.feed import NoInput
+from neuromod_controller.pilot import Pilot
+from neuromod_controller.ros.goals import Goals
+from neuromod_controller.ros.listening import listen_to_inputs
+from neuromod_controller.ros.telemetry import ERROR, OK, WARN, Status, Telemetry
+from neuromod_controller.ros.wheels import STOP_REPEATS, Wheels
+from neuromod_core.chain import Event
+from neuromod_core.ros import qos
+from neuromod_core.ros.endpoints import STEADY, Endpoints
+from neuromod_core.ros.lockstep import TICK_TOPIC, Tick
+
+_READY = Status(OK, "armed")
+_STOPPED_CLOCK_S = 0.35  # of real time, beyond a control period, without a step
+
+
+class Driving:
+    """Steps the pilot once per control period while `may_move`, whatever the sensors' rates."""
+
+    def __init__(
+        self,
+        endpoints: Endpoints,
+        pilot: Pilot,
+        wheels: Wheels,
+        telemetry: Telemetry,
+        may_move: Callable[[], bool],
+    ) -> None:
+        self._pilot, self._wheels, self._telemetry = pilot, wheels, telemetry
+        self._may_move, self._stops_due, self._stepped = may_move, 0, _READY
+        node, self._period_s = endpoints.node, pilot.interface.period_s
+        # A board without a battery clock sets its date while it runs, so real time is steady time.
+        self._is_simulated = node.get_parameter("use_sim_time").value
+        self._clock = node.get_clock() if self._is_simulated else STEADY
+        listen_to_inputs(endpoints, pilot.inputs, self._now_s)
+        endpoints.subscribe(String, TICK_TOPIC, self._hear_world, qos.RELIABLE)
+        route = pilot.inputs.route
+        self._goals = Goals(endpoints, route, self._now_s) if route else None
+        self._others = [
+            endpoints.publisher(Float32, name, qos.COMMAND) for name in pilot.interface.outputs[2:]
+        ]
+        endpoints.timer(self._period_s, self._tick, self._clock)
+        self._guard = endpoints.timer(self._period_s, self._check_between_ticks, STEADY)
+        self._guard.cancel()
+
+    def _now_s(self) -> float:
+        return self._clock.now().nanoseconds / 1e9 if self._is_simulated else time.monotonic()
+
+    @property
+    def status(self) -> Status:
+        try:
+            if self._now_s() == 0:
+                raise NoInput("use_sim_time is set, but nothing has arrived on /clock")
+            self._pilot.inputs.check(self._now_s())
+        except NoInput as problem:
+            return Status(ERROR, f"stopped: {problem}; neuromod doctor may tell why")
+        if not self._wheels.is_heard:
+            return Status(WARN, f"nothing listens on {self._wheels.topic}; start the base's driver")
+        return self._stepped
+
+    def halt(self) -> None:
+        """Send zero now and at the next few ticks. Unless it may move, silence follows."""
+        self._stops_due, self._stepped = STOP_REPEATS, _READY
+        self._stop()
+        if self._goals:
+            self._goals.abandon()
+
+    def _stop(self) -> None:
+        self._guard.cancel()
+        self._pilot.notify(Event.PLACED)
+        self._send([0.0] * (2 + len(self._others)))
+
+    def _send(self, command: list[float]) -> None:
+        self._wheels.send(command[0], command[1])
+        for publisher, value in zip(self._others, command[2:], strict=False):
+            publisher.publish(Float32(data=value))
+
+    def _tick(self) -> None:
+        if not self._may_move():
+            self._fall_silent()
+            if self._goals:
+                self._goals.abandon()
+            return
+        decision = self._pilot.step(self._now_s())
+        if decision.idle:  # others, such as Nav2's recoveries, may have the wheels meanwhile
+            self._stepped = Status(OK, str(decision.problem))
+            self._fall_silent()
+        elif decision.problem:
+            self._stepped = Status(ERROR, f"stopped: {decision.problem}")
+            self._stop()
+        else:
+            self._send(decision.command.tolist())
+            self._stepped, self._stops_due = Status(OK, "driving"), STOP_REPEATS
+            self._set_guard()
+            self._telemetry.publish_state(self._pilot)
+        if self._goals:
+            self._goals.review(decision)
+
+    def _fall_silent(self) -> None:
+        if self._stops_due:
+            self._stops_due -= 1
+            self._stop()
+
+    def _set_guard(self) -> None:
+        """A stop must not wait for the next tick, which may be far off or never come."""
+        if self._is_simulated:
+            wait_s = self._period_s + _STOPPED_CLOCK_S
+        else:
+            wait_s = self._pilot.inputs.deadline_s - self._now_s()
+        if math.isfinite(wait_s):
+            self._guard.timer_period_ns = max(int(wait_s * 1e9), 10**6)
+            self._guard.reset()
+
+    def _check_between_ticks(self) -> None:
+        if self._is_simulated:
+            self._stepped = Status(WARN, "stopped: /clock stands still")
+            self._stop()
+        elif self._now_s() >= self._pilot.inputs.deadline_s:
+            self._stop()
+        else:
+            self._set_guard()
+
+    def _hear_world(self, message: String) -> None:
+        """A world node says when an episode begins, and when it has moved the robot."""
+        try:
+            tick = Tick.from_json(message.data)
+            event = Event(tick.event)
+        except ValueError:
+            return  # another program's topic of the same name
+        if tick.step == 0:
+            self._pilot.reset(tick.seed)
+        self._pilot.notify(event)
