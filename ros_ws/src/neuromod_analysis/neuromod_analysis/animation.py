@@ -11,6 +11,7 @@ from PIL import Image
 from neuromod_analysis import drawing
 from neuromod_analysis.canvas import INK, PAPER, Canvas, label
 from neuromod_evolution.recording import Frame, Recording
+from sim_world.outlines import neuron_places, solids
 from sim_world.scene import Box
 from sim_world.task import WheeledTask
 
@@ -85,7 +86,7 @@ class _World:
         )
 
     def _fill(self, canvas: Canvas, shapes: list[Any], colour: str) -> None:
-        boxes, discs = drawing.solids(shapes, self.view)
+        boxes, discs = solids(shapes, self.view)
         for left, bottom, right, top in boxes.tolist():
             canvas.box(left, bottom, right, top, colour)
         for x, y, radius in discs.tolist():
@@ -117,7 +118,7 @@ def _colours(levels: NDArray[Any]) -> NDArray[np.uint8]:
 
 def _network(portrait: Any) -> Image.Image:
     canvas = Canvas(Box(-0.08, -0.08, 1.08, 1.08), _NETWORK_PX, _NETWORK_PX)
-    places = drawing.neuron_places(portrait)
+    places = neuron_places(portrait)
     if portrait.gas is not None:
         radii = np.broadcast_to(
             0.15 if portrait.gas_radius is None else portrait.gas_radius, len(places)

@@ -1,23 +1,16 @@
 """The geometry that every picture of an episode shares, in the task's units."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuromod_core.model import Portrait
 from neuromod_evolution.recording import Frame, Recording
-from sim_world.scene import Box, Discs, Room
+from sim_world.outlines import Points
+from sim_world.scene import Box, Room
 from sim_world.task import WheeledTask
 
-Points = NDArray[np.floating[Any]]  # [point, (x, y)]
 _MARGIN = 0.02  # of the view's longer side
-
-
-class Solids(NamedTuple):
-    boxes: NDArray[np.float64]  # [box, (left, bottom, right, top)]
-    discs: NDArray[np.float64]  # [disc, (x, y, radius)]
 
 
 def view_of(recording: Recording) -> Box:
@@ -32,21 +25,6 @@ def view_of(recording: Recording) -> Box:
     left, bottom, right, top = map(float, chosen)
     margin = 0 if _is_torus(recording) else _MARGIN * max(right - left, top - bottom)
     return Box(left - margin, bottom - margin, right + margin, top + margin)
-
-
-def solids(shapes: Iterable[Any], view: Box) -> Solids:
-    """Return shapes as boxes and discs. A room's walls reach to the edge of the view."""
-    boxes: list[Any] = []
-    discs: list[Any] = []
-    for shape in shapes:
-        if isinstance(shape, Room):
-            boxes += [view._replace(right=shape.left), view._replace(left=shape.right)]
-            boxes += [view._replace(top=shape.bottom), view._replace(bottom=shape.top)]
-        elif isinstance(shape, Discs):
-            discs += list(np.column_stack(np.broadcast_arrays(*map(np.atleast_1d, shape))))
-        else:
-            boxes += [shape] if isinstance(shape, Box) else list(shape.boxes())
-    return Solids(np.array(boxes, float).reshape(-1, 4), np.array(discs, float).reshape(-1, 3))
 
 
 def _is_torus(recording: Recording) -> bool:
@@ -83,7 +61,11 @@ def rays(recording: Recording, frame: Frame, place: Points) -> tuple[Points, Poi
 
 def footprint(recording: Recording, frame: Frame, place: Points) -> Points:
     """Return the robot's outline, which starts straight ahead."""
-    rim_m = recording.task.robot.radius_m * np.exp(2j * np.pi * np.arange(24) / 24)
+    robot = recording.task.robot
+    rim_m = robot.radius_m * np.exp(2j * np.pi * np.arange(24) / 24)
+    if box := robot.footprint:
+        front, rear, side = box.front_m, -box.rear_m, 1j * box.half_width_m
+        rim_m = np.array([front, front + side, rear + side, rear - side, front - side])
     return _placed(rim_m, recording, frame) + place
 
 
@@ -91,13 +73,3 @@ def _placed(offsets_m: NDArray[Any], recording: Recording, frame: Frame) -> Poin
     """Turn complex offsets in the robot's frame into offsets in the world."""
     turned = offsets_m * np.exp(1j * recording.poses[frame.step, 2]) / recording.task.unit_m
     return np.column_stack([turned.real, turned.imag])
-
-
-def neuron_places(portrait: Portrait) -> Points:
-    """Return each neuron's place in the unit square: its own, or else one on a ring."""
-    if portrait.x is not None and portrait.y is not None:
-        return np.column_stack([np.asarray(portrait.x), np.asarray(portrait.y)])
-    number = np.arange(len(portrait.activity))
-    # Even neurons go down the left and odd ones down the right, so that twins face each other.
-    angle = (number // 2 + 0.5) * np.where(number % 2, 1, -1) * 2 * np.pi / max(len(number), 1)
-    return 0.5 + 0.42 * np.column_stack([np.sin(angle), np.cos(angle)])
