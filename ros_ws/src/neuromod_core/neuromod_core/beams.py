@@ -72,6 +72,13 @@ class Beams:
     def sin(self) -> NDArray[np.floating[Any]]:
         return np.round(np.sin(np.radians(self.bearing_deg)), 12)
 
+    @property
+    def from_centre_m(self) -> NDArray[np.floating[Any]] | None:
+        """How far out each ray starts, if all point straight away from the centre; else None."""
+        is_radial = np.abs(self.x_m * self.sin - self.y_m * self.cos) < 1e-5
+        along = self.x_m * self.cos + self.y_m * self.sin
+        return np.round(along, 5) if (is_radial & (along >= 0)).all() else None
+
     def to_rim_m(self, robot: Robot) -> NDArray[np.floating[Any]]:
         """Return how far each ray runs before it leaves the footprint."""
         if box := robot.footprint:

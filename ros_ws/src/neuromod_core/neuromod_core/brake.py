@@ -57,7 +57,12 @@ def braked(
         distance = where(too_close, beams.to_rim_m(robot), distance)
     x, y = distance * beams.cos + beams.x_m, distance * beams.sin + beams.y_m
     if robot.footprint is None:
-        return clip(speed_mps, *_speeds_of_disc(x, y, too_close, robot, delay_s)), turn_radps
+        if beams.from_centre_m is None:
+            from_centre = hypot(x, y)
+            seen = from_centre, x / maximum(from_centre, 1e-6)
+        else:
+            seen = distance + beams.from_centre_m, as_value(beams.cos)
+        return clip(speed_mps, *_speeds_of_disc(*seen, too_close, robot, delay_s)), turn_radps
     fastest_wheel = abs(speed_mps) + abs(turn_radps) * (robot.turning_track_m / 2)
     stopping_s = delay_s + fastest_wheel * (0.5 / (_deceleration_mps2(robot) or np.inf))
     share = _free_share(x, y, speed_mps * stopping_s, turn_radps * stopping_s, robot.footprint)
@@ -92,15 +97,13 @@ def _free_share(x: Value, y: Value, length_m: Value, angle: Value, box: Footprin
 
 
 def _speeds_of_disc(
-    x: Value, y: Value, too_close: Value, robot: Robot, delay_s: Like
+    from_centre: Value, ahead: Value, too_close: Value, robot: Robot, delay_s: Like
 ) -> tuple[Value, Value]:
-    """Return the fastest safe speeds backwards and forwards."""
-    from_centre = maximum(hypot(x, y), 1e-6)
+    """Return the fastest safe speeds backwards and forwards. `ahead` is a bearing's cosine."""
     gap = where(too_close, 0, maximum(from_centre - robot.radius_m * (1 + MARGIN), 0))
     allowed = stopping_speed(gap, delay_s, _deceleration_mps2(robot))
-    # Per m/s of speed, a point is approached at x / from_centre; `strain` is 1 at its limit.
-    strain = x / (from_centre * maximum(allowed, 1e-9))
-    strain = where(abs(x) < 1e-3 * from_centre, 0, strain)
+    # Per m/s of speed, a point is approached at `ahead`; `strain` is 1 at its limit.
+    strain = where(abs(ahead) < 1e-3, 0, ahead) / maximum(allowed, 1e-9)
     return 1 / minimum(strain.min(), -1e-9), 1 / maximum(strain.max(), 1e-9)
 
 

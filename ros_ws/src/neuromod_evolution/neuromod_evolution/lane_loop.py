@@ -10,7 +10,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 
 LANES = 16
-DECODE, RESET_WORLD, RESET_MODEL, SENSE, THINK, ACT, REPORT = range(7)  # rows of `calls`
+DECODE, RESET_WORLD, RESET_MODEL, SENSE, THINK, THINK_ALIKE, ACT, REPORT = range(8)  # of `calls`
 SEED, FRESH, OVER = range(3)  # the first rows of memory
 PATIENCE = 32  # idle lane-steps after which a refill is worth its cost of a few steps
 
@@ -24,16 +24,16 @@ def _compiled(function):
 
 
 @intrinsic
-def _call(_, code, memory, scratch, tables):
+def _call(_, code, memory, scratch, tables, shared):
     def emit(context, builder, signature, args):
         pointer = ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer] * 3).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer] * 4).as_pointer()
         builder.call(
             builder.inttoptr(args[0], kind), [builder.inttoptr(a, pointer) for a in args[1:]]
         )
         return context.get_dummy_value()
 
-    return types.void(code, memory, scratch, tables), emit
+    return types.void(code, memory, scratch, tables, shared), emit
 
 
 @intrinsic
@@ -60,11 +60,11 @@ def run_jobs(calls, cells, decoder, rows, genomes, members, seeds, queue, result
     episodes = seeds.shape[1]
     total = len(members) * episodes
     seed_bits, jobs = cells[SEED].view(np.uint32), np.full(LANES, -1)
-    taking = np.zeros(LANES, np.float32)
-    idle, waited, decoded, more, rounds = LANES, 0, -1, True, 0
+    taking = np.zeros(LANES, np.int32)
+    idle, waited, decoded, more, rounds, think = LANES, 0, -1, True, 0, THINK
 
     def run(stage):
-        _call(calls[stage, 0], calls[stage, 1], calls[stage, 2], calls[stage, 3])
+        _call(calls[stage, 0], calls[stage, 1], calls[stage, 2], calls[stage, 3], calls[stage, 4])
 
     while True:
         if more and (idle == LANES or waited >= PATIENCE):
@@ -80,7 +80,7 @@ def run_jobs(calls, cells, decoder, rows, genomes, members, seeds, queue, result
                         lane += 1
                     jobs[lane] = genome * episodes + own % episodes
                     seed_bits[lane] = seeds[genome % len(seeds), own % episodes]
-                    cells[FRESH, lane] = taking[lane] = 1
+                    cells[FRESH, lane], taking[lane] = 1, -1
                     job, idle = own + 1, idle - 1
                 if genome != decoded:
                     for locus in range(genomes.shape[1]):
@@ -91,10 +91,14 @@ def run_jobs(calls, cells, decoder, rows, genomes, members, seeds, queue, result
                     _spread(cells, targets[k], decoder[sources[k]], taking)
             run(RESET_WORLD)
             run(RESET_MODEL)
+            think = THINK_ALIKE  # while every lane has the genome that the decoder holds
+            for lane in range(LANES):
+                if jobs[lane] >= 0 and jobs[lane] // episodes != decoded:
+                    think = THINK
         if idle == LANES:
             return rounds * LANES
         run(SENSE)
-        run(THINK)
+        run(think)
         run(ACT)
         rounds += 1
         ended = False
@@ -112,22 +116,26 @@ def run_jobs(calls, cells, decoder, rows, genomes, members, seeds, queue, result
 
 @intrinsic
 def _spread(_, cells, row, number, taking):
-    """cells[row, taking > 0] = number, in one instruction."""
+    """cells[row, taking == -1] = number, for all lanes at once."""
 
     def emit(context, builder, signature, args):
         vector = ir.VectorType(ir.FloatType(), LANES)
 
-        def as_vectors(position):
+        def as_vectors(position, kind=vector):
             array = context.make_array(signature.args[position])(context, builder, args[position])
-            return builder.bitcast(array.data, vector.as_pointer())
+            return builder.bitcast(array.data, kind.as_pointer())
 
         cell = builder.gep(as_vectors(0), [args[1]], source_etype=vector)
         first = builder.insert_element(vector(ir.Undefined), args[2], ir.IntType(32)(0))
         everywhere = builder.shuffle_vector(
             first, first, ir.VectorType(ir.IntType(32), LANES)(None)
         )
-        mask = builder.fcmp_ordered(">", builder.load(as_vectors(3), align=4), vector(None))
-        builder.store(builder.select(mask, everywhere, builder.load(cell)), cell)
+        # Bit operations, because a select would become a masked store, which AMD is slow at.
+        bits = ir.VectorType(ir.IntType(32), LANES)
+        old = builder.bitcast(builder.load(cell), bits)
+        change = builder.xor(old, builder.bitcast(everywhere, bits))
+        new = builder.xor(old, builder.and_(change, builder.load(as_vectors(3, bits), align=4)))
+        builder.store(builder.bitcast(new, vector), cell)
         return context.get_dummy_value()
 
     return types.void(cells, types.intp, types.float32, taking), emit

@@ -27,7 +27,7 @@ from neuromod_core.lanes import (
 )
 from neuromod_core.virtual import Pose
 from sim_world.motors import Motors
-from sim_world.scene import Rays, Wedges, cast, overlaps
+from sim_world.scene import Rays, Shape, Wedges, cast, overlaps
 from sim_world.sensors import distance_sensors
 from sim_world.task import PushingTask, Step, Task, WheeledTask
 
@@ -64,29 +64,32 @@ class World(Part):
     def _in_task_units(self, pose: Value) -> Pose:
         return Pose(pose[0] * (1 / self.task.unit_m), pose[1] * (1 / self.task.unit_m), pose[2])
 
-    def _rays(self) -> Rays:
+    def _distances_m(self, shapes: list[Shape]) -> Value:
         beams, unit_m = self.beams, self.task.unit_m
         x, y, heading = self._in_task_units(self.pose)
         c, s = cos(heading), sin(heading)
-        ahead, left = beams.x_m / unit_m, beams.y_m / unit_m
+        head_start_m = beams.from_centre_m  # rays with a common origin share much of the work
+        if head_start_m is None:
+            ahead, left = beams.x_m / unit_m, beams.y_m / unit_m
+            x, y = x + c * ahead - s * left, y + s * ahead + c * left
         wedges = Wedges(heading, np.radians(beams.bearing_deg), np.radians(beams.width_deg))
-        return Rays(
-            x + c * ahead - s * left,
-            y + s * ahead + c * left,
+        rays = Rays(
+            x,
+            y,
             c * beams.cos - s * beams.sin,
             s * beams.cos + c * beams.sin,
             wedges if beams.width_deg else None,
         )
+        distances_m = cast(shapes, rays) * unit_m
+        return distances_m if head_start_m is None else distances_m - head_start_m
 
     def measure(self) -> None:
-        shapes = [*self.task.scene(), *self.task.loose_things()]
-        self.distances_m = cast(shapes, self._rays()) * self.task.unit_m
+        self.distances_m = self._distances_m([*self.task.scene(), *self.task.loose_things()])
 
     def measure_loose_things(self) -> None:
         """Add them to what another body has measured."""
         if shapes := self.task.loose_things():
-            loose_m = cast(shapes, self._rays()) * self.task.unit_m
-            self.distances_m = minimum(self.distances_m, loose_m)
+            self.distances_m = minimum(self.distances_m, self._distances_m(shapes))
 
     def observe(self) -> None:
         if self.sensors:

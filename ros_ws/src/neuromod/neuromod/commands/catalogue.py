@@ -12,12 +12,14 @@ from neuromod.printing import show
 
 def list_names() -> dict[str, list[str]]:
     """Return the names of all that is shipped, by kind."""
+    from neuromod_analysis.claims import CLAIMS
     from neuromod_controller.controller import CHAMPIONS
     from neuromod_controller.models import MODELS
     from neuromod_core.robot import ROBOTS
     from neuromod_evolution.engines import ENGINES
     from neuromod_evolution.experiment import EXPERIMENTS
     from neuromod_evolution.searches import SEARCHES
+    from neuromod_evolution.study import STUDIES
     from sim_world.tasks import TASKS
 
     return {
@@ -28,7 +30,8 @@ def list_names() -> dict[str, list[str]]:
         "engines": ENGINES.names(),
         "experiments": EXPERIMENTS.names(),
         "controllers": CHAMPIONS.names(),
-        "claims": [],
+        "studies": STUDIES.names(),
+        "claims": CLAIMS.names(),
     }
 
 

@@ -40,6 +40,11 @@ def _processor() -> tuple[str, str]:
     return (name, "") if name else host
 
 
+def register_width() -> int:
+    """Return how many float32 numbers the processor takes at once. Narrower ones split 8 up."""
+    return 16 if "+avx512f" in _processor()[1] else 8
+
+
 def _target() -> llvm.TargetMachine:
     cpu, features = _processor()
     target = llvm.Target.from_default_triple()

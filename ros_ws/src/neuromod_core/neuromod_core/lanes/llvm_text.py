@@ -25,6 +25,7 @@ _CASTS = {
     "float_of_bits": ("bitcast", Kind.BITS),
     "bits_of_float": ("bitcast", Kind.FLOAT),
 }
+_PART = "#"  # a line that holds this is written once for each register of a cell
 _LARGEST_STACK_BUFFER = 256  # cells; larger ones go to the scratch memory, as stacks are small
 
 
@@ -41,11 +42,22 @@ def _literal(number: Any, kind: Kind) -> str:
 
 
 class LlvmWriter:
-    """Writes `void kernel(memory, scratch, tables)`. No instruction has a fast-math flag."""
+    """Writes `void kernel(memory, scratch, tables, shared)`. No instruction has a fast-math flag.
 
-    def __init__(self, offsets: Mapping[Value, int], width: int) -> None:
-        self.offsets, self.width = offsets, width
-        self.unroll_budget = 160 if width > 1 else 32
+    A cell holds one number for each of `lanes` robots, in registers of `width`. The fields in
+    `shared_offsets` are the same for all robots, and are read from the scalars at `shared`.
+    """
+
+    def __init__(
+        self,
+        offsets: Mapping[Value, int],
+        lanes: int,
+        width: int,
+        shared_offsets: Mapping[Value, int],
+    ) -> None:
+        self.offsets, self.shared_offsets = offsets, shared_offsets
+        self.width, self.parts = width, lanes // width
+        self.unroll_budget = 32 if lanes == 1 else 160 if self.parts == 1 else 48
         self.scratch_cells = 0
         self.tables: list[NDArray[Any]] = []
         self._numbers = itertools.count()
@@ -61,7 +73,8 @@ class LlvmWriter:
                 *(f"{name} = private constant {data}" for data, name in self._globals.items()),
                 *self._declarations,
                 "define void @kernel(ptr noalias %memory, ptr noalias %scratch, "
-                'ptr noalias %tables) nounwind "min-legal-vector-width"="512" {',
+                "ptr noalias %tables, "
+                'ptr noalias %shared) nounwind "min-legal-vector-width"="512" {',
                 "entry:",
                 *self._allocations,
                 *self._lines,
@@ -70,6 +83,8 @@ class LlvmWriter:
         )
 
     def field(self, field: Field) -> _Buffer:
+        if field in self.shared_offsets:
+            return _Buffer("%shared", self.shared_offsets[field], field.kind)
         return _Buffer("%memory", self.offsets[field], field.kind)
 
     def buffer(self, kind: Kind, size: int) -> _Buffer:
@@ -77,7 +92,7 @@ class LlvmWriter:
             self.scratch_cells += size
             return _Buffer("%scratch", self.scratch_cells - size, kind)
         name = self._name()
-        cells = f"[{size} x {self._type(Kind.FLOAT)}]"
+        cells = f"[{size} x {self._cell_type()}]"
         self._allocations.append(f"{name} = alloca {cells}, align {4 * self.width}")
         return _Buffer(name, 0, kind)
 
@@ -95,6 +110,10 @@ class LlvmWriter:
         self._block = after
 
     def load(self, buffer: _Buffer, address: Address) -> str:
+        if buffer.pointer == "%shared":
+            place = address._replace(start=address.start + buffer.start)
+            number = self._emit(f"load float, ptr {self._pointer('float', buffer.pointer, place)}")
+            return self._spread(number, Kind.FLOAT)
         if buffer.kind is not Kind.MASK:
             return self._emit(f"load {self._type(buffer.kind)}, {self._cell(buffer, address)}")
         wide = self.load(buffer._replace(kind=Kind.BITS), address)
@@ -105,14 +124,19 @@ class LlvmWriter:
         if kind is Kind.MASK:  # so that every cell has one size
             kind = Kind.BITS
             number = self._emit(f"sext {self._type(Kind.MASK)} {number} to {self._type(kind)}")
-        self._lines.append(f"store {self._type(kind)} {number}, {self._cell(buffer, address)}")
+        # Else LLVM turns a `when` into masked stores, which AMD processors are slow at.
+        store = "store volatile" if buffer.pointer == "%memory" else "store"
+        self._for_each_part(f"{store} {self._type(kind)} {number}, {self._cell(buffer, address)}")
 
     def constant(self, numbers: NDArray[Any], kind: Kind, address: Address) -> str:
         element = _ELEMENTS[kind]
         if not address.strides:
             return f"splat ({element} {_literal(numbers[address.start], kind)})"
-        number = self._read_global(element, [_literal(n, kind) for n in numbers], address)
-        vector = self._type(kind)
+        literals = [_literal(number, kind) for number in numbers]
+        return self._spread(self._read_global(element, literals, address), kind)
+
+    def _spread(self, number: str, kind: Kind) -> str:
+        vector, element = self._type(kind), _ELEMENTS[kind]
         first = self._emit(f"insertelement {vector} poison, {element} {number}, i32 0")
         zeros = f"{self._type(Kind.BITS)} zeroinitializer"
         return self._emit(f"shufflevector {vector} {first}, {vector} poison, {zeros}")
@@ -172,9 +196,16 @@ class LlvmWriter:
         return f"%v{next(self._numbers)}"
 
     def _emit(self, instruction: str) -> str:
-        name = self._name()
-        self._lines.append(f"{name} = {instruction}")
+        name = self._name() + (f".{_PART}" if _PART in instruction else "")
+        self._for_each_part(f"{name} = {instruction}")
         return name
+
+    def _for_each_part(self, line: str) -> None:
+        parts = self.parts if _PART in line else 1
+        self._lines += [line.replace(_PART, str(part)) for part in range(parts)]
+
+    def _cell_type(self) -> str:
+        return f"[{self.parts} x {self._type(Kind.FLOAT)}]"
 
     def _enter(self, block: str) -> None:
         self._lines.append(f"br label %{block}\n{block}:")
@@ -190,7 +221,8 @@ class LlvmWriter:
 
     def _cell(self, buffer: _Buffer, address: Address) -> str:
         address = address._replace(start=address.start + buffer.start)
-        pointer = self._pointer(self._type(Kind.FLOAT), buffer.pointer, address)
+        cell = self._pointer(self._cell_type(), buffer.pointer, address)
+        pointer = self._emit(f"getelementptr {self._type(Kind.FLOAT)}, ptr {cell}, i64 {_PART}")
         return f"ptr {pointer}, align {4 * self.width}"
 
     def _read_global(self, element: str, literals: list[str], address: Address) -> str:

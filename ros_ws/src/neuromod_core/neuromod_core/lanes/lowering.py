@@ -1,13 +1,13 @@
 """Turn a program into loops, loads and stores, for a `Writer` to spell in some language.
 
-A value is either *stored* (one loop nest fills a buffer with it) or *fused* into the loop nest of
-its only user. So `tanh(w @ y + b)` becomes a loop of dot products and a loop of tanh, and the
+A value is either *stored* (one loop nest fills a buffer with it) or *fused* into the one loop nest
+that uses it. So `tanh(w @ y + b)` becomes a loop of dot products and a loop of tanh, and the
 matrix `w * y` never exists.
 """
 
 import itertools
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any, NamedTuple, Protocol
 
@@ -20,6 +20,7 @@ from neuromod_core.lanes.value import Value
 
 Index = tuple[int | str, ...]  # per axis, a number or the name of a loop counter
 _DEEPEST_FUSION = 60  # operations; keeps Python's recursion shallow
+_MOST_SIDE_BY_SIDE = 256  # results of one reduction; each group of them is a loop of its own
 
 
 class Address(NamedTuple):
@@ -59,9 +60,12 @@ class Writer(Protocol):
     def lookup(self, table: NDArray[Any], position: str) -> str: ...
 
 
-def lower(program: Program, writer: Writer) -> None:
-    """Write the whole program."""
-    _Lowering(program, writer).write()
+def lower(program: Program, writer: Writer, side_by_side: int = 1) -> None:
+    """Write the whole program.
+
+    A dot product waits for each addition in turn, so doing several `side_by_side` is faster.
+    """
+    _Lowering(program, writer, side_by_side).write()
 
 
 def _address(index: Index, strides: Sequence[int], start: int = 0) -> Address:
@@ -91,43 +95,54 @@ def _is_addressable(value: Value) -> bool:
 
 
 class _Lowering:
-    def __init__(self, program: Program, writer: Writer) -> None:
-        self.program, self.writer = program, writer
+    def __init__(self, program: Program, writer: Writer, side_by_side: int) -> None:
+        self.program, self.writer, self.side_by_side = program, writer, side_by_side
         self.buffers: dict[Value, Any] = {field: writer.field(field) for field in program.reads}
         self.strides: dict[Value, list[int] | None] = {}
         self.stored: set[Value] = set()
-        self.cost: dict[Value, int] = {}  # operations per element, fused arguments included
+        self.cost: Counter[Value] = Counter()  # of a loop nest: operations per element
         self._plan()
 
     def _plan(self) -> None:
+        """Decide what to store, from the results backwards, and count each nest's operations."""
         program = self.program
-        uses = Counter(arg for value in program.values for arg in set(value.args))
-        uses.update(program.updates.values())
-        for value in program.values:
+        nests: dict[Value, set[Value | None]] = defaultdict(set)  # that use it; None needs memory
+        depths: Counter[Value] = Counter()  # of fusion
+        results = Counter(program.updates.values())
+        for value in reversed(program.values):
+            is_shared = len(nests[value]) + results[value] > 1 or None in nests[value]
+            if _is_addressable(value):
+                nest = None
+            elif is_shared or value.op in (*REDUCTIONS, "join") or depths[value] > _DEEPEST_FUSION:
+                nest = value
+                self.stored.add(value)
+            else:
+                nest = next(iter(nests[value]), value)
+            if nest is not None:
+                self.cost[nest] += 1
             for arg in value.args:
-                reused = uses[arg] > 1 or (value.op != "join" and arg.size < value.size)
-                unfit = value.op == "pick" or self.cost[arg] > _DEEPEST_FUSION
-                if (reused or unfit or len(set(value.args)) < len(value.args)) and not (
-                    _is_addressable(arg)
-                ):
-                    self.stored.add(arg)
-            self.cost[value] = 1 + sum(self._cost_of_using(arg) for arg in value.args)
-            if value.op in REDUCTIONS or value.op == "join":
-                self.stored.add(value)
+                if value.op == "join":  # each part has a loop nest to itself
+                    nests[arg].add(None if arg in nests[arg] else arg)
+                else:
+                    nests[arg].add(None if arg.size < value.size else nest)
+                depths[arg] = max(depths[arg], 1 if nest is value else depths[value] + 1)
         for field, value in program.updates.items():
-            if (uses[value] > 1 and not _is_addressable(value)) or self._clashes(value, field):
+            if self._clashes(value, field):
                 self.stored.add(value)
 
-    def _cost_of_using(self, value: Value) -> int:
-        return 0 if value in self.stored or _is_addressable(value) else self.cost[value]
-
-    def _clashes(self, value: Value, target: Field | None) -> bool:
-        """Would writing `value` straight to `target` read memory that has been overwritten?"""
-        if value in self.stored:
-            return False
-        if isinstance(value, Field):
-            return value in self.program.updates and value is not target
-        return any(self._clashes(arg, None if value.op == "pick" else target) for arg in value.args)
+    def _clashes(self, result: Value, target: Field) -> bool:
+        """Would writing `result` straight to `target` read memory that has been overwritten?"""
+        pending, seen = [result], set()
+        while pending:
+            value = pending.pop()
+            source = value.args[0] if value.op == "pick" else value
+            if source in self.stored or value in seen:
+                continue
+            if source in self.program.updates and value is not target:
+                return True
+            seen.add(value)
+            pending += source.args
+        return False
 
     def write(self) -> None:
         for value in self.program.values:
@@ -145,38 +160,52 @@ class _Lowering:
                 self._copy(buffer, part, start)
                 start += part.size
         elif value.op in REDUCTIONS:
-            source = value.args[0]
-            cost = (self._cost_of_using(source) + 1) * source.shape[value.detail]
-            for index in self._each(value.shape, cost):
-                self._reduce(buffer, value, index, unroll=cost <= self.writer.unroll_budget)
+            budget, cost = self.writer.unroll_budget, self.cost[value]
+            whole = cost * value.args[0].shape[value.detail]
+            is_dot_product = cost <= 2 and whole * value.size > budget
+            if is_dot_product and 1 < self.side_by_side <= value.size <= _MOST_SIDE_BY_SIDE:
+                indices: list[Index] = list(np.ndindex(value.shape))
+                for start in range(0, value.size, self.side_by_side):
+                    group = indices[start : start + self.side_by_side]
+                    self._reduce(buffer, value, group, unroll=False)
+            else:
+                for index in self._each(value.shape, whole):
+                    self._reduce(buffer, value, [index], unroll=whole <= budget)
         else:
             self._copy(buffer, value)
 
     def _copy(self, buffer: Any, value: Value, start: int = 0) -> None:
-        for index in self._each(value.shape, 1 if value in self.buffers else self.cost[value]):
+        for index in self._each(value.shape, 1 if value in self.buffers else self.cost[value] + 1):
             address = _flat(index, value.shape, start)
-            self.writer.store(buffer, address, self._element(value, index))
+            self.writer.store(buffer, address, self._element(value, index, {}))
 
-    def _reduce(self, buffer: Any, value: Value, index: Index, *, unroll: bool) -> None:
+    def _reduce(self, buffer: Any, value: Value, indices: list[Index], *, unroll: bool) -> None:
         writer, source, axis = self.writer, value.args[0], value.detail
 
-        def term(position: int | str) -> str:
-            return self._element(source, (*index[:axis], position, *index[axis:]))
+        def terms(position: int | str) -> Iterator[str]:
+            return (self._element(source, (*i[:axis], position, *i[axis:]), {}) for i in indices)
 
-        def combine(total: str, position: int | str) -> str:
-            return writer.compute(REDUCTIONS[value.op], value.kind, (total, term(position)))
+        def combine(totals: Iterable[str], position: int | str) -> list[str]:
+            pairs = zip(totals, terms(position), strict=True)
+            return [writer.compute(REDUCTIONS[value.op], value.kind, pair) for pair in pairs]
 
-        total, length = term(0), source.shape[axis]
+        totals, length = list(terms(0)), source.shape[axis]
         if unroll or length == 1:
             for position in range(1, length):
-                total = combine(total, position)
+                totals = combine(totals, position)
         else:
-            running = writer.buffer(value.kind, 1)
-            writer.store(running, Address(), total)
+            running = [writer.buffer(value.kind, 1) for _ in indices]
+
+            def keep(numbers: list[str]) -> None:
+                for cell, number in zip(running, numbers, strict=True):
+                    writer.store(cell, Address(), number)
+
+            keep(totals)
             with writer.loop(1, length) as counter:
-                writer.store(running, Address(), combine(writer.load(running, Address()), counter))
-            total = writer.load(running, Address())
-        writer.store(buffer, _flat(index, value.shape), total)
+                keep(combine((writer.load(cell, Address()) for cell in running), counter))
+            totals = [writer.load(cell, Address()) for cell in running]
+        for index, total in zip(indices, totals, strict=True):
+            writer.store(buffer, _flat(index, value.shape), total)
 
     def _each(self, shape: tuple[int, ...], cost: int) -> Iterator[Index]:
         """Visit every index: outer axes by loops, and inner ones in full while the budget lasts."""
@@ -192,17 +221,20 @@ class _Lowering:
             for inner in itertools.product(*map(range, shape[rolled:])):
                 yield outer + inner
 
-    def _element(self, value: Value, index: Index) -> str:
+    def _element(self, value: Value, index: Index, known: dict[Value, str]) -> str:
         own = index[len(index) - len(value.shape) :]  # broadcasting aligns the last axes
         index = tuple(i if length > 1 else 0 for i, length in zip(own, value.shape, strict=True))
         if value in self.buffers or value.is_constant:
             return self._load(value, _flat(index, value.shape))
         if value.op == "pick":
             return self._load(value.args[0], self._picked(value, index))
-        args = [self._element(arg, index) for arg in value.args]
-        if value.op == "lookup":
-            return self.writer.lookup(value.detail, args[0])
-        return self.writer.compute(value.op, value.kind, args)
+        if value not in known:
+            args = [self._element(arg, index, known) for arg in value.args]
+            if value.op == "lookup":
+                known[value] = self.writer.lookup(value.detail, args[0])
+            else:
+                known[value] = self.writer.compute(value.op, value.kind, args)
+        return known[value]
 
     def _load(self, value: Value, address: Address) -> str:
         if value.is_constant:

@@ -1,14 +1,14 @@
 """Run programs as machine code, on one robot or on a vector of them."""
 
 import ctypes
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neuromod_core.lanes.jit import function_address
+from neuromod_core.lanes.jit import function_address, register_width
 from neuromod_core.lanes.llvm_text import LlvmWriter
 from neuromod_core.lanes.lowering import lower
 from neuromod_core.lanes.parts import Field, Program
@@ -16,7 +16,7 @@ from neuromod_core.lanes.plain import Machine
 from neuromod_core.lanes.value import Value
 
 LANES = 16  # float32 numbers in an AVX-512 register; narrower processors use several registers
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 4)
 
 
 class Kernels:
@@ -36,12 +36,17 @@ class Kernels:
         self._place(first)
         for program in programs:
             self._place([*program.reads, *program.updates])
-            writer = LlvmWriter(self.offsets, width)
-            lower(program, writer)
-            tables = np.array([table.ctypes.data for table in writer.tables], np.uintp)
-            self._keep_alive.append((tables, writer.tables))
-            self.addresses[program] = function_address(writer.text()), tables.ctypes.data
-            self.scratch_cells = max(self.scratch_cells, writer.scratch_cells)
+            self.add(program, {})
+
+    def add(self, program: Program, shared_offsets: Mapping[Value, int]) -> None:
+        """Compile a program whose fields have their places, here or among shared scalars."""
+        width = min(self.width, register_width())
+        writer = LlvmWriter(self.offsets, self.width, width, shared_offsets)
+        lower(program, writer, side_by_side=4 if self.width > 1 else 1)
+        tables = np.array([table.ctypes.data for table in writer.tables], np.uintp)
+        self._keep_alive.append((tables, writer.tables))
+        self.addresses[program] = function_address(writer.text()), tables.ctypes.data
+        self.scratch_cells = max(self.scratch_cells, writer.scratch_cells)
 
     def _place(self, fields: Iterable[Value]) -> None:
         for field in fields:
@@ -61,12 +66,17 @@ class Kernels:
         skip = -raw.ctypes.data % (4 * LANES) // 4
         return raw[skip : skip + count].reshape(-1, self.width)
 
-    def calls(self, memory: NDArray[np.float32], programs: Iterable[Program]) -> NDArray[np.uintp]:
-        """Return a row per program: the address of its code, then its three arguments."""
-        start = memory.ctypes.data
+    def calls(
+        self,
+        memory: NDArray[np.float32],
+        programs: Iterable[Program],
+        shared: NDArray[np.float32] | None = None,
+    ) -> NDArray[np.uintp]:
+        """Return a row per program: the address of its code, then its four arguments."""
+        start, scalars = memory.ctypes.data, 0 if shared is None else shared.ctypes.data
         scratch = start + 4 * self.width * self.cells
         found = map(self.addresses.__getitem__, programs)
-        return np.array([(code, start, scratch, tables) for code, tables in found], np.uintp)
+        return np.array([(code, start, scratch, own, scalars) for code, own in found], np.uintp)
 
     def bound(self, memory: NDArray[np.float32], program: Program) -> Callable[[], None]:
         """Return a function that runs the program on the memory, which must outlive it."""

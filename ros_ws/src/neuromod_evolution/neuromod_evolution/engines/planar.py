@@ -18,6 +18,10 @@ from neuromod_evolution.engine import Engine, EngineSettings, Outcomes
 from neuromod_evolution.seeds import Seeds
 from sim_world.world import World
 
+# Past this, a copy of the genes per lane overflows the fastest cache. A second kernel then reads
+# a single copy, whenever all lanes run the same genome.
+MOST_CACHED_GENES = 256
+
 
 class PlanarSettings(EngineSettings):
     every_beam: bool = False
@@ -124,11 +128,17 @@ class _Batch:
         decoder = Kernels([decode], 1, [genome, *needed])
         outcomes = lanes.cells_of(engine.report.result.values())
         rows = decoder.cells_of(needed), lanes.cells_of(needed), outcomes
-        stages = [engine.reset, reset, engine.sense, step, engine.act, engine.report]
+        alike = step
+        if len(rows[0]) > MOST_CACHED_GENES:
+            alike = Program(step.updates)
+            lanes.add(alike, {field: decoder.offsets[field] for field in needed})
+        stages = [engine.reset, reset, engine.sense, step, alike, engine.act, engine.report]
         self._run_jobs, self._keep_alive, self._memories = run_jobs, (lanes, decoder), []
         for _ in range(engine.workers):
             cells, scalars = lanes.allocate(), decoder.allocate()
-            calls = np.vstack([decoder.calls(scalars, [decode]), lanes.calls(cells, stages)])
+            calls = np.vstack(
+                [decoder.calls(scalars, [decode]), lanes.calls(cells, stages, scalars)]
+            )
             self._memories.append((calls, cells, scalars.reshape(-1), rows))
         nothing, no_seeds = np.zeros((0, 0), np.float32), np.zeros((1, 0), np.uint32)
         self.run(0, nothing, np.zeros(0, np.intp), no_seeds, np.zeros(1, np.int64), nothing)
