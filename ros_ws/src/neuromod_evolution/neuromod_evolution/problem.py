@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from neuromod_controller.blueprint import Blueprint
 from neuromod_core.errors import InputError, suggest
 from neuromod_core.lanes import Clock
-from neuromod_core.model import ModelSettings
+from neuromod_core.model import Model, ModelSettings
 from neuromod_core.robot import Robot
 from sim_world.task import Task, TaskSettings
 
@@ -28,5 +28,9 @@ class Problem:
         name = name or next(iter(baselines))
         if name not in baselines:
             raise InputError(f"unknown baseline '{name}'; {suggest(name, baselines)}")
-        blueprint = replace(self.blueprint, model=baselines[name], settings=ModelSettings())
+        return self.played_by(baselines[name])
+
+    def played_by(self, policy: type[Model]) -> "Problem":
+        """Return the problem with a model that has no genes as its controller."""
+        blueprint = replace(self.blueprint, model=policy, settings=ModelSettings())
         return replace(self, blueprint=blueprint)

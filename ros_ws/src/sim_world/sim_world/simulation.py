@@ -134,10 +134,13 @@ class Simulation:
 
     def image(self) -> NDArray[np.uint8]:
         """Return what the robot's camera shows, in grey, if the task has pixels."""
-        program, machine = self._camera
+        return np.rint(255 * self.probe(*self._camera)).astype(np.uint8)
+
+    def probe(self, program: Program, machine: Machine) -> Any:
+        """Return the result of a further program, run by `machine` on a copy of the world."""
         for field in program.reads:
             machine[field] = self.memory[field]
-        return np.rint(255 * machine.result(program)).astype(np.uint8)
+        return machine.result(program)
 
     @cached_property
     def _camera(self) -> tuple[Program, Machine]:
