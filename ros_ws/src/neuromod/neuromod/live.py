@@ -1,17 +1,19 @@
-"""A search's progress on standard error: one changing line in a terminal, a log elsewhere."""
+"""Progress on standard error: one changing line in a terminal, a log elsewhere."""
 
 import sys
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 from neuromod.printing import amount, number
 
 if TYPE_CHECKING:
     from neuromod_evolution.evolution import Evolution
+    from neuromod_evolution.study_runs import Status
 
 
-class LiveProgress:
-    """A watcher for runs. Use it in a `with` block, which ends its line."""
+class _LiveLine:
+    """Use it in a `with` block, which ends its line."""
 
     def __init__(self) -> None:
         self._rewrites = sys.stderr.isatty()
@@ -22,28 +24,66 @@ class LiveProgress:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._end_line()
+
+    def _end_line(self) -> None:
         if self._rewrites and self._shown_at is not None:
             print(file=sys.stderr)
+        self._shown_at = None
 
-    def __call__(self, evolution: "Evolution") -> None:
+    def _say(self, sentence: str) -> None:
+        """Print a line that stays."""
+        self._end_line()
+        print(sentence, file=sys.stderr, flush=True)
+
+    def _update(self, line: Callable[[], str], is_last: bool) -> None:
         now = time.monotonic()
-        is_due = self._shown_at is None or now - self._shown_at >= self._period_s
-        if evolution.progress.history and (is_due or evolution.finished):
-            self._shown_at, line = now, _line(evolution)
+        if is_last or self._shown_at is None or now - self._shown_at >= self._period_s:
+            self._shown_at = now
             # In a terminal: back to the margin, no wrapping, the line, and clear what follows it.
-            text = f"\r\x1b[?7l{line}\x1b[K\x1b[?7h" if self._rewrites else f"{line}\n"
+            text = f"\r\x1b[?7l{line()}\x1b[K\x1b[?7h" if self._rewrites else f"{line()}\n"
             print(text, end="", file=sys.stderr, flush=True)
 
 
-def _line(evolution: "Evolution") -> str:
-    row, settings, stage = (
-        evolution.progress.history[-1],
-        evolution.settings,
-        evolution.progress.stage,
-    )
+class LiveProgress(_LiveLine):
+    """A watcher for runs."""
+
+    _warned = 0
+
+    def __call__(self, evolution: "Evolution") -> None:
+        for warning in evolution.warnings[self._warned :]:
+            self._say(f"warning: {warning}")
+        self._warned = len(evolution.warnings)
+        if evolution.progress.history:
+            self._update(lambda: _run_line(evolution), evolution.finished)
+
+
+class LiveStudy(_LiveLine):
+    """A watcher for studies."""
+
+    def __call__(self, status: "Status") -> None:
+        done, runs, kept, workers, seconds_left = status
+        left = duration(seconds_left)
+        if done > kept:
+            self._update(lambda: f"run {done}/{runs}  about {left} left", done == runs)
+        elif kept < runs:
+            self._say(
+                f"{runs - kept} of {runs} runs to go, {workers} at a time: "
+                f"about {left} if each uses its whole budget."
+            )
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def _run_line(evolution: "Evolution") -> str:
+    row, stage = evolution.progress.history[-1], evolution.progress.stage
     later = evolution.experiment.course[stage.number :]
     last = stage.after_generations + sum(own.search.settings.generations for own in later)
-    done = max(row.generation / last, row.steps / (settings.steps or float("inf")))
+    done = max(row.generation / last, row.steps / (later[-1].search.settings.steps or float("inf")))
     left_s = 0 if evolution.finished else round(row.seconds * max(1 / done - 1, 0))
     return (
         f"gen {row.generation}/{last}  best {number(row.best)}  "

@@ -48,6 +48,10 @@ class Archive:
         self._grid_type, self._settings, self._learning_rate = GridArchive, settings, learning_rate
         self._grid: Any = None
         self._mirrors: NDArray[Any] | None = None  # tells which state the grid holds
+        # pyribs compiles at its first use, which is no part of a search's time.
+        self.add(
+            {}, np.zeros((2, 1), np.float32), np.zeros(2), np.eye(2, len(settings.ranges) or 2)
+        )
 
     def add(self, state: State, genomes: Genomes, scores: Scores, measures: NDArray[Any]) -> Scores:
         """Offer genomes to the grid. Return by how much each passes its cell's threshold."""

@@ -3,12 +3,13 @@
 import math
 import time
 from collections.abc import Generator, Iterator
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from neuromod_controller.controller import Controller
 from neuromod_controller.genome import Genomes, genes_of
+from neuromod_evolution.cluster import ClusterEngine
 from neuromod_evolution.engine import Outcomes
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.progress import Champion, Generation, Progress, Stage
@@ -22,10 +23,14 @@ SLICE_SECONDS = 3  # a slow batch is evaluated in slices this long, so that a ki
 def champion_of(experiment: Experiment, progress: Progress) -> Controller:
     assert progress.champion, "no generation has been validated yet"
     genome, generation, fitness, success = progress.champion
+    origin = {"generation": generation, "validation": {"fitness": fitness, "success": success}}
+    return controller_of(experiment, genome, origin)
+
+
+def controller_of(experiment: Experiment, genome: Genomes, origin: dict[str, Any]) -> Controller:
     blueprint = experiment.problem().blueprint
     space = blueprint.space()
     genes = genes_of(space, genome, blueprint.build(space.sizes(genome[None])[0]))
-    origin = {"generation": generation, "validation": {"fitness": fitness, "success": success}}
     return Controller(blueprint, genes, experiment.as_data(), origin)
 
 
@@ -33,20 +38,28 @@ class Evolution:
     """One search on one engine. Iterate over `advance()`, then take the `champion()`."""
 
     def __init__(
-        self, experiment: Experiment, progress: Progress | None = None, workers: int | None = None
+        self,
+        experiment: Experiment,
+        progress: Progress | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
-        self.experiment, self._workers = experiment, workers
+        self.experiment, self._workers, self._scheduler = experiment, workers, scheduler
         self.progress = progress or Progress(origin=starting_genomes(experiment))
+        self.warnings: list[str] = []
         self._open_stage()
 
     def _open_stage(self) -> None:
         self.stage = stage = self.experiment.course[self.progress.stage.number]
         self.settings, self.problem = stage.search.settings, stage.problem()
         self.space = self.problem.blueprint.space()
-        self.search = stage.search.kind(self.settings, self.space, self.progress.origin)
-        self.search.state = dict(self.progress.search)
-        self.engine = stage.open_engine(self.problem, self.space, self._workers)
-        self._judging_episodes = self.engine.judging_episodes(stage.engine.settings)
+        self.search = stage.open_search(self.space, self.progress)
+        self.engine = (
+            stage.open_engine(self.problem, self.space, self._workers)
+            if self._scheduler is None
+            else ClusterEngine(stage, self.space, self._scheduler)
+        )
+        self._judging_episodes = stage.engine.kind.judging_episodes(stage.engine.settings)
         self._slice_episodes = self._judging_episodes // 2
         self._counted_until = self._busy_time()
 

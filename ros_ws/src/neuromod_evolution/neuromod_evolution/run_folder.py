@@ -28,6 +28,7 @@ class RunFolder:
         self.history_file = self.path / "history.csv"
         self.checkpoint_file = self.path / "checkpoint.npz"
         self.champion_file = self.path / "champion.json"
+        self.elites_file = self.path / "elites.csv"
         self._history_lines = [",".join(_COLUMNS)]
 
     @classmethod
@@ -53,7 +54,7 @@ class RunFolder:
 
     def _check_is_free(self) -> None:
         own = (self.experiment_file, self.history_file, self.checkpoint_file, self.champion_file)
-        for file in (*own, self.path / "report.html"):
+        for file in (*own, self.elites_file, self.path / "report.html"):
             if os.path.lexists(file):
                 raise InputError(
                     f"{self.path}: already holds a run ({file.name}); choose another --out, "

@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from neuromod_controller.controller import Controller
+from neuromod_evolution.checking import rehearse
+from neuromod_evolution.elites import write_elites
 from neuromod_evolution.evaluation import Evaluation, evaluate_in
 from neuromod_evolution.evolution import Evolution
 from neuromod_evolution.experiment import Experiment
+from neuromod_evolution.idleness import idleness
 from neuromod_evolution.run_folder import RunFolder
 
 CHECKPOINT_SECONDS = 2
+HABIT_SECONDS = 4  # of search, after which the champion should at least be going somewhere
 Watcher = Callable[[Evolution], None]  # called after every generation, and within slow ones
 
 
@@ -46,25 +50,36 @@ def start_run(
     out: str | Path | None = None,
     workers: int | None = None,
     watcher: Watcher | None = None,
+    scheduler: str | None = None,
 ) -> Run:
     """Evolve into the folder `out`, by default a new one under `runs/`."""
-    with Evolution(experiment, workers=workers) as evolution:
+    rehearse(experiment)
+    with Evolution(experiment, None, workers, scheduler) as evolution:
         folder = RunFolder.unused(experiment.name) if out is None else RunFolder(out)
         with folder.created(experiment):
             return _carry_out(evolution, folder, watcher)
 
 
-def resume_run(path: str | Path, workers: int | None = None, watcher: Watcher | None = None) -> Run:
+def resume_run(
+    path: str | Path,
+    workers: int | None = None,
+    watcher: Watcher | None = None,
+    scheduler: str | None = None,
+) -> Run:
     """Carry on with a run, to the very result that it would have had unbroken."""
     folder = RunFolder(path)
     experiment = folder.experiment()
-    with folder.locked(), Evolution(experiment, folder.progress(experiment), workers) as evolution:
+    with (
+        folder.locked(),
+        Evolution(experiment, folder.progress(experiment), workers, scheduler) as evolution,
+    ):
         return _carry_out(evolution, folder, watcher)
 
 
 def _carry_out(evolution: Evolution, folder: RunFolder, watcher: Watcher | None) -> Run:
     experiment, progress = evolution.experiment, evolution.progress
     saved_at, saved_champion = time.monotonic(), None
+    habit_is_known = watcher is None
     try:
         for _ in evolution.advance():
             if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
@@ -72,11 +87,16 @@ def _carry_out(evolution: Evolution, folder: RunFolder, watcher: Watcher | None)
                 if progress.champion and progress.champion is not saved_champion:
                     evolution.champion().save(folder.champion_file)
                 saved_at, saved_champion = time.monotonic(), progress.champion
+            if not habit_is_known and progress.champion and progress.seconds > HABIT_SECONDS:
+                with evolution.engine.setting_up():  # it is nearly all compiling
+                    evolution.warnings += idleness(evolution.stage, evolution.champion())
+                habit_is_known = True
             if watcher:
                 watcher(evolution)
         folder.save(experiment, progress)
         champion = evolution.champion()
         champion.save(folder.champion_file)
+        write_elites(evolution, folder)
         evolution.engine.close()
         test = evaluate_in(experiment, champion, workers=evolution.engine.workers)
     except KeyboardInterrupt as interrupt:

@@ -1,7 +1,7 @@
 """The contract of a search: ask for genomes, and tell it how they did."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,13 +66,6 @@ class SearchSettings(Settings):
         return self.has_target and all(aim is None or figure >= aim for aim, figure in pairs)
 
 
-class Collection(NamedTuple):
-    """Genomes that are all worth keeping, and the outcomes in which they differ."""
-
-    genomes: Genomes
-    outcomes: list[str]
-
-
 class Search(Named):
     """A search keeps all that changes in `state`, and draws only from the generator it is given.
 
@@ -119,8 +112,8 @@ class Search(Named):
         best: Genomes = self.state["genomes"][self.order()[:count]]
         return best
 
-    def collection(self) -> Collection | None:
-        """Return an archive's elites or a Pareto front, if this search keeps one."""
+    def elites(self) -> Genomes | None:
+        """Return the genomes of an archive or a Pareto front, if this search keeps one."""
         return None
 
     def order(self) -> NDArray[np.intp]:

@@ -43,7 +43,5 @@ def _survivors(folder: RunFolder, experiment: Experiment, space: GenomeSpace) ->
     progress = folder.progress(earlier)
     if not progress or not progress.search or not earlier.shares_genomes_with(experiment):
         return []
-    chosen = earlier.course[progress.stage.number].search
-    search = chosen.kind(chosen.settings, space, progress.origin)
-    search.state = progress.search
+    search = earlier.course[progress.stage.number].open_search(space, progress)
     return [search.pinned(search.best(experiment.search.settings.population))]

@@ -61,4 +61,6 @@ def _serve_parent() -> None:
 
 
 def open_workers(count: int | None, scheduler: str | None) -> closing[Workers]:
-    return closing(LocalWorkers(count))
+    from neuromod_evolution.cluster import Cluster  # which builds on this module
+
+    return closing(LocalWorkers(count) if scheduler is None else Cluster(scheduler))

@@ -20,22 +20,26 @@ def evolve(
     overrides: options.Overrides = (),
     workers: int | None = None,
     watcher: "Watcher | None" = None,
+    scheduler: str | None = None,
 ) -> "Run":
     """Run an experiment into the folder `out`, by default a new one under `runs/`."""
     from neuromod_evolution.experiment import load_experiment, parse_overrides
     from neuromod_evolution.runs import start_run
 
     changes = dict(parse_overrides(overrides)) | ({} if seed is None else {"seed": seed})
-    return start_run(load_experiment(experiment, changes), out, workers, watcher)
+    return start_run(load_experiment(experiment, changes), out, workers, watcher, scheduler)
 
 
 def resume(
-    folder: str | Path, workers: int | None = None, watcher: "Watcher | None" = None
+    folder: str | Path,
+    workers: int | None = None,
+    watcher: "Watcher | None" = None,
+    scheduler: str | None = None,
 ) -> "Run":
     """Carry on with a run that was stopped. The result is that of an unbroken run."""
     from neuromod_evolution.runs import resume_run
 
-    return resume_run(folder, workers, watcher)
+    return resume_run(folder, workers, watcher, scheduler)
 
 
 def evolve_command(
@@ -44,22 +48,24 @@ def evolve_command(
     seed: Annotated[int | None, typer.Option(min=0, help="By default, the experiment's.")] = None,
     changes: options.Set = None,
     workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Evolve a controller."""
     with LiveProgress() as watcher:
-        run = evolve(experiment, out, seed, changes or (), workers, watcher)
+        run = evolve(experiment, out, seed, changes or (), workers, watcher, scheduler)
     _show_run(run, json)
 
 
 def resume_command(
     folder: Annotated[Path, typer.Argument(help="The folder of a run.")],
     workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Carry on with a run that was stopped."""
     with LiveProgress() as watcher:
-        run = resume(folder, workers, watcher)
+        run = resume(folder, workers, watcher, scheduler)
     _show_run(run, json)
 
 
@@ -72,6 +78,8 @@ def _show_run(run: "Run", as_json: bool) -> None:
         scores(data["test"]),
         f"Champion: {run.champion}",
     ]
+    if (elites := run.folder / "elites.csv").exists():
+        lines.append(f"Others: {elites}; take one with: neuromod pick {run.folder} N --out FILE")
     show(data, "\n".join(lines), as_json)
 
 

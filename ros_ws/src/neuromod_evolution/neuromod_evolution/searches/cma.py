@@ -17,9 +17,9 @@ MOST_CORRELATED_GENES = 3000
 
 
 class CmaSettings(DistributionSettings):
-    population: int = Field(48, ge=4, le=1_000_000)
+    population: int = Field(64, ge=4, le=1_000_000)
     """Genomes evaluated in each generation."""
-    sigma: float = Field(0.15, gt=0, le=0.5)
+    sigma: float = Field(0.05, gt=0, le=0.5)
     """The samples' standard deviation at first, as a share of each gene's range."""
 
 

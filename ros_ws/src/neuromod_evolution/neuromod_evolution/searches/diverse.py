@@ -8,7 +8,7 @@ from pydantic import Field
 
 from neuromod_controller.genome import Genomes
 from neuromod_evolution.engine import Outcomes
-from neuromod_evolution.search import Collection, Names, Scores, means_of, own_outcomes
+from neuromod_evolution.search import Names, Scores, means_of, own_outcomes
 from neuromod_evolution.searches.genetic import Ga, GaSettings
 
 MOST_REMEMBERED = 5000  # behaviours; the oldest are forgotten
@@ -89,13 +89,10 @@ class Nsga2(Ga):
     name = "nsga2"
     settings: Nsga2Settings
 
-    def _objectives(self) -> dict[str, str]:
-        return dict(self.settings.objectives or {"fitness": "max", "success": "max"})
-
     def tell(
         self, genomes: Genomes, scores: Scores, outcomes: Outcomes, rng: np.random.Generator
     ) -> None:
-        objectives = self._objectives()
+        objectives = self.settings.objectives or {"fitness": "max", "success": "max"}
         signs = [1 if aim == "max" else -1 for aim in objectives.values()]
         merits = np.nan_to_num(
             means_of(outcomes, list(objectives)) * signs, False, -1e30, 1e30, -1e30
@@ -111,10 +108,9 @@ class Nsga2(Ga):
     def breeders(self) -> NDArray[np.intp]:
         return self.state["breeders"]
 
-    def collection(self) -> Collection:
+    def elites(self) -> Genomes:
         order = self.order()
-        front = order[self.state["fronts"][order] == 0]
-        return Collection(self.state["genomes"][front], list(self._objectives()))
+        return self.state["genomes"][order[self.state["fronts"][order] == 0]]
 
 
 def pareto_fronts(merits: NDArray[np.float64]) -> NDArray[np.intp]:

@@ -9,7 +9,7 @@ from neuromod_controller.genome import Genomes
 from neuromod_evolution.archive import Archive, ArchiveSettings
 from neuromod_evolution.engine import Outcomes
 from neuromod_evolution.mutation import MutatingSearch, MutationSettings
-from neuromod_evolution.search import Collection, Scores, Search, means_of, own_outcomes
+from neuromod_evolution.search import Scores, Search, means_of, own_outcomes
 from neuromod_evolution.searches.cma import Cma, CmaSettings
 
 
@@ -21,7 +21,7 @@ class ArchiveSearch(Search):
 
     def offer(self, genomes: Genomes, scores: Scores, outcomes: Outcomes) -> Scores:
         names = self.settings.measures or own_outcomes(outcomes)[:2]
-        self.state |= {"genomes": genomes, "scores": scores, "names": np.array(names)}
+        self.state |= {"genomes": genomes, "scores": scores}
         return self.archive.add(self.state, genomes, scores, means_of(outcomes, names))
 
     def elites(self) -> Genomes:
@@ -34,9 +34,6 @@ class ArchiveSearch(Search):
         # A lucky elite keeps its cell, so the newest genomes get their turn too.
         old = self.elites()[: count // 2]
         return np.vstack([self.state["genomes"][self.order()[: count - len(old)]], old])
-
-    def collection(self) -> Collection:
-        return Collection(self.elites(), self.state["names"].tolist())
 
 
 class MapElitesSettings(ArchiveSettings, MutationSettings):

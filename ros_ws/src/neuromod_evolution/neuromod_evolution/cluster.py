@@ -1,0 +1,128 @@
+"""Workers on other machines, through a running Dask scheduler. They need no shared disk."""
+
+import copy
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neuromod_controller.genome import Encoding, Genomes
+from neuromod_core.errors import InputError, require_extra
+from neuromod_evolution.engine import Engine, Outcomes
+from neuromod_evolution.experiment import Experiment
+from neuromod_evolution.parcel import Parcel, moved
+from neuromod_evolution.seeds import Seeds
+from neuromod_evolution.workers import Job
+
+CONNECT_SECONDS = 10
+_CHUNKS_PER_WORKER = 8  # so that workers finish together although episodes differ in length
+_turn = threading.Lock()  # tracing and PyBullet are for one thread of a process at a time
+
+
+class Cluster:
+    """Dask runs a lost worker's jobs again, and gives jobs to workers that join late."""
+
+    def __init__(self, address: str) -> None:
+        require_extra("distributed", "dask")
+        from distributed import Client
+
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError):
+            raise InputError(
+                f"--scheduler {address}: no Dask scheduler answers there; "
+                "give the address that it printed, such as tcp://127.0.0.1:8786"
+            ) from None
+        self._address = address
+        self._parcels: dict[tuple[Path, ...], Any] = {}
+
+    @property
+    def count(self) -> int:
+        return len(self._client.nthreads())
+
+    def finishing(self, work: Callable[..., Any], jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
+        from distributed import KilledWorker, as_completed
+        from distributed.client import FutureCancelledError
+
+        submit, positions = self._client.submit, {}
+        for number, job in enumerate(jobs):
+            call = partial(_carry_out, work, job)  # so that Dask does not look inside the job
+            positions[submit(call, self._parcel(job), pure=False, priority=-number)] = number
+        try:
+            for future in as_completed(list(positions), loop=self._client.loop):
+                yield positions.pop(future), future.result()
+        except (KilledWorker, FutureCancelledError) as error:
+            problem = "workers keep dying" if isinstance(error, KilledWorker) else "it has gone"
+            raise OSError(f"--scheduler {self._address}: {problem}; see its log") from None
+
+    def _parcel(self, job: Job) -> Any:
+        """Return the future of the files that the job's experiments read, for workers to share."""
+        paths = tuple(path for own in job if isinstance(own, Experiment) for path in own.files())
+        if paths and paths not in self._parcels:
+            # Unlike scattered data, a result is made again if its worker dies.
+            self._parcels[paths] = self._client.submit(
+                partial(copy.copy, Parcel.of(paths)), pure=False
+            )
+        return self._parcels.get(paths)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _carry_out(work: Callable[..., Any], job: Job, parcel: Parcel | None) -> Any:
+    from distributed import get_worker
+
+    with _turn:
+        if parcel:
+            root = parcel.unpack(Path(get_worker().local_directory))
+            job = tuple(moved(own, root) if isinstance(own, Experiment) else own for own in job)
+        return work(*job)
+
+
+class ClusterEngine(Engine):
+    """Another engine's batches, shared out among a cluster's workers."""
+
+    def __init__(self, experiment: Experiment, encoding: Encoding, address: str) -> None:
+        kind, settings = experiment.engine.kind, experiment.engine.settings
+        if kind.name == "ros":
+            raise InputError("engine: ros drives one robot from here; leave out --scheduler")
+        super().__init__(settings, experiment.problem(), encoding)
+        self._cluster, self._experiment = Cluster(address), experiment
+        self._key, self._least_episodes = uuid.uuid4().hex, max(kind.usual_episodes**2 // 4096, 1)
+
+    def evaluate(self, genomes: Genomes, seeds: Seeds) -> Outcomes:
+        seeds = np.broadcast_to(seeds, (len(genomes), np.shape(seeds)[-1]))
+        most = max(self._cluster.count, 1) * _CHUNKS_PER_WORKER
+        chunks = min(max(seeds.size // self._least_episodes, 1), most)
+        groups = np.array_split(np.arange(len(genomes)), min(chunks, len(genomes)))
+        pieces = chunks // len(groups)
+        jobs = [
+            (self._experiment, self._key, genomes[group], part)
+            for group in groups
+            for part in np.array_split(seeds[group], pieces, axis=1)
+        ]
+        done = dict(self._cluster.finishing(evaluate_chunk, jobs))
+        rows = [range(first, first + pieces) for first in range(0, len(jobs), pieces)]
+        return {
+            name: np.concatenate([np.concatenate([done[i][name] for i in row], 1) for row in rows])
+            for name in done[0]
+        }
+
+    def close(self) -> None:
+        self._cluster.close()
+
+
+_engines: dict[str, Engine] = {}  # this worker's, for the latest search only
+
+
+def evaluate_chunk(experiment: Experiment, key: str, genomes: Genomes, seeds: Seeds) -> Outcomes:
+    if key not in _engines:
+        while _engines:
+            _engines.popitem()[1].close()
+        problem = experiment.problem()
+        _engines[key] = experiment.open_engine(problem, problem.blueprint.space(), 1)
+    return _engines[key].evaluate(genomes, seeds)
