@@ -50,6 +50,7 @@ class Recording:
     events: NDArray[np.int8]  # per step, the `Event` that led to its pose
     frames: list[Frame]  # evenly spaced
     outcomes: dict[str, Numbers]
+    cut_short: bool = False
 
 
 class Recorder:
@@ -107,6 +108,7 @@ class Recorder:
             np.array(events, np.int8),
             frames,
             simulation.outcomes(),
+            not simulation.over,
         )
 
     def _frame(self, step: int, ranges_m: Numbers) -> Frame:
