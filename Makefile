@@ -1,0 +1,60 @@
+# PyBullet's wheels stop at Python 3.11; a later Python compiles it, which takes minutes.
+# A sourced ROS 2 is used as it is, with its own Python. Otherwise ROS comes from wheels,
+# which exist for Linux on x86-64 alone.
+ifdef ROS_DISTRO
+  PYTHON ?= /usr/bin/python3
+  VENV_OPTIONS := --system-site-packages
+else
+  PYTHON ?= $(shell python3.11 -c 'import sys; print(sys.executable)' 2>/dev/null || echo python3)
+  ifeq ($(shell uname -sm),Linux x86_64)
+    ROS := ,ros
+    ROS_DEV := ,ros-dev
+  endif
+endif
+
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --constraint constraints.txt
+RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
+
+.PHONY: demo test lint install bench docs pins
+
+demo: .venv/.demo
+	$(BIN)/neuromod evolve tmaze-strict-gasnet --out $(RUN)
+	$(BIN)/neuromod evaluate $(RUN) --engine pybullet --episodes 64
+	$(BIN)/neuromod watch $(RUN) --engine pybullet --out $(RUN)/champion.gif
+	@if $(BIN)/python -c 'import rclpy' 2>/dev/null; \
+	then set -x; $(BIN)/neuromod evaluate $(RUN) --engine ros --episodes 4; \
+	else echo "Not driven over ROS topics: source ROS 2 Jazzy, delete .venv and run this again."; fi
+	@echo "Open $(RUN)/report.html and $(RUN)/champion.gif"
+
+test: lint
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+install: .venv/.dev
+
+bench: .venv/.bench
+	$(BIN)/python benchmarks/run_all.py $(ONLY)
+
+docs: install
+	$(BIN)/mkdocs build --strict
+
+pins: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --python-version 3.11 \
+	  --no-header --no-annotate --output-file constraints.txt
+
+$(BIN)/uv:
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV_OPTIONS) .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/.demo: EXTRAS := pybullet$(ROS)
+.venv/.dev: EXTRAS := pybullet,dask,gym,ribs,dev$(ROS)$(ROS_DEV)
+.venv/.bench: EXTRAS := pybullet,dask,gym,ribs,dev,bench$(ROS)$(ROS_DEV)
+.venv/.demo .venv/.dev .venv/.bench: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable ".[$(EXTRAS)]"
+	@touch $@
