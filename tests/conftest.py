@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -59,3 +60,20 @@ def samples():
     if not folder.is_dir():
         pytest.skip("no samples: set NEUROMOD_SAMPLES to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def untrained():
+    """Make a controller with random genes for a task and a robot."""
+    from neuromod_controller.controller import Controller
+    from neuromod_controller.genome import genes_of
+    from neuromod_evolution.experiment import parse_experiment
+
+    def make(task, robot="turtlebot3-burger"):
+        data = {"task": task, "robot": robot, "controller": {"model": "ctrnn"}}
+        blueprint = parse_experiment(data, "test").problem().blueprint
+        space = blueprint.space()
+        (genome,) = space.random(np.random.default_rng(0), 1)
+        return Controller(blueprint, genes_of(space, genome, blueprint.build()))
+
+    return make
