@@ -73,6 +73,38 @@ def evaluate_in(
     baseline: bool = True,
 ) -> Evaluation:
     """Score the controller with the experiment's task, robot and engine."""
+    problem = problem_for(controller, experiment)
+    policy = problem.blueprint.model.name
+    evaluation = _evaluate(experiment, policy, problem, controller.genes, episodes, seed, workers)
+    name = next(iter(problem.task_type.baselines), "")
+    if baseline and experiment.engine.kind.runs_baselines and name:
+        scripted = _evaluate(experiment, name, problem.scripted(name), {}, episodes, seed, workers)
+        return replace(evaluation, baseline=scripted)
+    return evaluation
+
+
+def evaluate_scripted(
+    experiment: Experiment,
+    policy: str | None = None,
+    episodes: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+) -> Evaluation:
+    """Score one of the task's baselines, by default its first."""
+    policy = policy or next(iter(experiment.task.kind.baselines))
+    problem = experiment.problem().scripted(policy)
+    return _evaluate(experiment, policy, problem, {}, episodes, seed, workers)
+
+
+def _evaluate(
+    experiment: Experiment,
+    policy: str,
+    problem: Problem,
+    genes: Genes,
+    episodes: int | None,
+    seed: int,
+    workers: int | None,
+) -> Evaluation:
     kind = experiment.engine.kind
     episodes = kind.judging_episodes(experiment.engine.settings) if episodes is None else episodes
     if not 1 <= episodes <= MOST_EPISODES:
@@ -80,22 +112,10 @@ def evaluate_in(
     if seed < 0:
         raise InputError(f"--seed: should be 0 or more, got {seed}")
     seeds = episode_seeds(Purpose.TEST, episodes, seed)
-
-    def run(policy: str, problem: Problem, genes: Genes) -> Evaluation:
-        encoding = Literal(problem.blueprint.build(len(genes.get("present", ()))))
-        with experiment.open_engine(problem, encoding, workers) as engine:
-            begin = time.perf_counter() - engine.setup_seconds
-            outcomes = engine.evaluate(encoding.row(genes)[None], seeds)
-            seconds = time.perf_counter() - engine.setup_seconds - begin
-        own = {name: array[0] for name, array in outcomes.items()}
-        return Evaluation(policy, problem.task_type.name, kind.name, seeds, own, seconds)
-
-    problem = problem_for(controller, experiment)
-    evaluation = run(problem.blueprint.model.name, problem, controller.genes)
-    if (
-        baseline
-        and kind.runs_baselines
-        and (scripted := next(iter(problem.task_type.baselines), ""))
-    ):
-        return replace(evaluation, baseline=run(scripted, problem.scripted(scripted), {}))
-    return evaluation
+    encoding = Literal(problem.blueprint.build(len(genes.get("present", ()))))
+    with experiment.open_engine(problem, encoding, workers) as engine:
+        begin = time.perf_counter() - engine.setup_seconds
+        outcomes = engine.evaluate(encoding.row(genes)[None], seeds)
+        seconds = time.perf_counter() - engine.setup_seconds - begin
+    own = {name: array[0] for name, array in outcomes.items()}
+    return Evaluation(policy, problem.task_type.name, kind.name, seeds, own, seconds)

@@ -155,17 +155,17 @@ def repeats_itself(subject: Subject) -> None:
 
 def varies_its_start(subject: Subject) -> None:
     """A robot's start varies with the seed, and is clear of everything solid."""
-    task, simulation, poses = subject.task, subject.simulation, set()
+    task, simulation, starts = subject.task, subject.simulation, set()
     if "wheels" not in task.body_needs:
         return
     pose = Pose(*simulation.world.pose / [task.unit_m, task.unit_m, 1])
     stuck, machine = trace(lambda: overlaps(task.scene(), pose, task.robot, task.unit_m)), Plain()
     for seed in STARTS:
         simulation.reset(seed)
-        poses.add(simulation.pose.tobytes())
+        starts.add((*simulation.pose, *simulation.memory[simulation.world.distances_m]))
         if simulation.probe(stuck, machine):
             raise RuleError(f"with seed {seed} it starts inside something; place() it elsewhere")
-    if len(poses) == 1:
+    if len(starts) == 1:
         raise RuleError("it never varies; place() the robot with self.clock.uniform() in reset()")
 
 

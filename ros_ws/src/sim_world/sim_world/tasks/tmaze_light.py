@@ -8,7 +8,7 @@ from pydantic import Field
 
 from neuromod_core.interface import Input, signal_pair
 from neuromod_core.lanes import Value, clip, maximum, minimum, state, when, where
-from neuromod_core.model import Model
+from neuromod_core.model import Model, steer
 from neuromod_core.virtual import Pose, cue_light
 from sim_world.policies import closeness, follow_wall
 from sim_world.scene import Box, Marker, Room, Shape
@@ -41,6 +41,20 @@ class FollowLitWall(Model):
         return follow_wall(ahead, beside, side, seek)
 
 
+class VeerToLight(Model):
+    """Without memory: veer towards the light while it shows, and follow the nearer wall."""
+
+    def step(self, x: Value) -> Value:
+        left, right = self.named_inputs(x, "light_left", "light_right")
+        lit = where(left > 0.5, 1, where(right > 0.5, -1, 0))
+        walls = [maximum(closeness(self, x, s, 45), closeness(self, x, s, 90)) for s in (1, -1)]
+        side = where(walls[0] > walls[1], 1, -1)
+        ahead = maximum(closeness(self, x, 1, 10), closeness(self, x, -1, 10))
+        beside = maximum(closeness(self, x, side, 45), closeness(self, x, side, 90) - 0.3)
+        seek = 0.25 * (maximum(*walls) > 0.3)
+        return follow_wall(ahead, beside, side, seek) + steer(0, 0.15 * lit)
+
+
 class LightMazeSettings(TaskSettings):
     stem: float = Field(1, ge=1, le=16)
     """How many times longer than usual the stem is; the time allowed grows to match."""
@@ -56,7 +70,7 @@ class LightMaze(WheeledTask):
 
     name = "tmaze-light"
     settings: LightMazeSettings
-    baselines: ClassVar = {"wall-follower": FollowLitWall}
+    baselines: ClassVar = {"wall-follower": FollowLitWall, "memoryless": VeerToLight}
     remembered = "cue"
     wheel_offset = 0.5 / 8
     intensity_error = 0.3
