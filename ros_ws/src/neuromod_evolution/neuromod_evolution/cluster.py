@@ -16,10 +16,10 @@ from neuromod_evolution.engine import Engine, Outcomes
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.parcel import Parcel, moved
 from neuromod_evolution.seeds import Seeds
+from neuromod_evolution.stepped import CHUNKS_PER_WORKER, chunked
 from neuromod_evolution.workers import Job
 
 CONNECT_SECONDS = 10
-_CHUNKS_PER_WORKER = 8  # so that workers finish together although episodes differ in length
 _turn = threading.Lock()  # tracing and PyBullet are for one thread of a process at a time
 
 
@@ -96,20 +96,15 @@ class ClusterEngine(Engine):
 
     def evaluate(self, genomes: Genomes, seeds: Seeds) -> Outcomes:
         seeds = np.broadcast_to(seeds, (len(genomes), np.shape(seeds)[-1]))
-        most = max(self._cluster.count, 1) * _CHUNKS_PER_WORKER
-        chunks = min(max(seeds.size // self._least_episodes, 1), most)
-        groups = np.array_split(np.arange(len(genomes)), min(chunks, len(genomes)))
-        pieces = chunks // len(groups)
-        jobs = [
-            (self._experiment, self._key, genomes[group], part)
-            for group in groups
-            for part in np.array_split(seeds[group], pieces, axis=1)
-        ]
+        most = max(self._cluster.count, 1) * CHUNKS_PER_WORKER
+        chunks = chunked(genomes, seeds, min(max(seeds.size // self._least_episodes, 1), most))
+        jobs = [(self._experiment, self._key, *chunk) for chunk in chunks]
         done = dict(self._cluster.finishing(evaluate_chunk, jobs))
-        rows = [range(first, first + pieces) for first in range(0, len(jobs), pieces)]
         return {
-            name: np.concatenate([np.concatenate([done[i][name] for i in row], 1) for row in rows])
-            for name in done[0]
+            name: np.concatenate([done[i][name].ravel() for i in sorted(done)]).reshape(
+                seeds.shape + first.shape[2:]
+            )
+            for name, first in done[0].items()
         }
 
     def close(self) -> None:

@@ -22,6 +22,7 @@ from neuromod_core.robot import ROBOTS, Robot, load_robot
 from neuromod_core.settings import Settings, check_version, merged, plain_key, validate
 from neuromod_evolution.engine import Engine
 from neuromod_evolution.engines import ENGINES
+from neuromod_evolution.gym.foreign import GymTask
 from neuromod_evolution.problem import Problem
 from neuromod_evolution.progress import Progress
 from neuromod_evolution.search import Search
@@ -35,9 +36,17 @@ MOST_LOCI, MOST_EPISODES = 250_000_000, 20_000_000  # in one generation; about 1
 Overrides = Mapping[str, Any] | Iterable[str]
 N = TypeVar("N", bound=Named)
 
+
+class _Tasks(Registry[Task]):
+    """Our tasks, and other people's Gymnasium environments."""
+
+    def find(self, name: str) -> type[Task]:
+        return GymTask if plain_key(name) == GymTask.name else TASKS.find(name)
+
+
 # Per section: the key that names its class, where that is looked up, and the default.
 SECTIONS: dict[str, tuple[str, Registry[Any], str | None]] = {
-    "task": ("name", TASKS, None),
+    "task": ("name", _Tasks(TASKS.noun, Task, TASKS.package), None),
     "controller": ("model", MODELS, "ctrnn"),
     "search": ("algorithm", SEARCHES, "ga"),
     "engine": ("name", ENGINES, "planar"),
@@ -174,6 +183,10 @@ def parse_experiment(
     sections = {
         section: _chosen(section, getattr(outline, section), source) for section in SECTIONS
     }
+    if sections["task"].kind is GymTask:
+        if sections["engine"].kind.name not in ("planar", "gymnasium"):
+            raise InputError(f"{source}: engine: Gymnasium brings its own physics; leave this out")
+        sections["engine"] = _chosen("engine", "gymnasium", source)
     robot = load_robot(outline.robot, source, beside)
     experiment = Experiment(name, outline.seed, robot=robot, **sections)
     with blaming(source):

@@ -1,0 +1,1 @@
+"""Gymnasium both ways: our tasks as its environments, and its environments as our tasks."""
