@@ -13,16 +13,23 @@ from neuromod_analysis.picture import (
     GRID,
     INK,
     PALETTE,
+    PAPER,
     TEAL,
     Picture,
     shortened,
     text_width,
     trail,
+    trails,
 )
 
 WIDTH, HEIGHT = 440, 270  # legible across a phone, and two abreast on a desktop
 MOST_POINTS = 400  # of a curve; longer ones are averaged in even groups
-_ROW, _RIGHT, _BELOW = 22, 18, 42
+_ROW, _RIGHT, _BELOW = 20, 18, 42
+_STROKES: dict[str, dict[str, Any]] = {
+    "line": {"stroke_width": 1.8},
+    "dashed": {"stroke_width": 1.8, "stroke_dasharray": "4 4"},
+    "faint": {"stroke_width": 1, "opacity": 0.55},
+}
 
 
 class Series(NamedTuple):
@@ -34,7 +41,7 @@ class Series(NamedTuple):
     low: ArrayLike | None = None
     high: ArrayLike | None = None
     colour: str | None = None
-    style: Literal["line", "dashed", "dots"] = "line"
+    style: Literal["line", "dashed", "faint", "dots", "rings"] = "line"
 
 
 class Estimate(NamedTuple):
@@ -46,10 +53,16 @@ class Estimate(NamedTuple):
 
 
 class Scale:
-    """Maps numbers to pixels from `start` to `end`, with round ticks that cover `values`."""
+    """Maps numbers to pixels from `start` to `end`, out to round ticks unless it is `snug`."""
 
     def __init__(
-        self, values: Iterable[ArrayLike], start: float, end: float, percent: bool = False
+        self,
+        values: Iterable[ArrayLike],
+        start: float,
+        end: float,
+        percent: bool = False,
+        *,
+        snug: bool = False,
     ) -> None:
         known = np.concatenate([np.zeros(0), *(np.ravel(v).astype(float) for v in values)])
         known = known[np.isfinite(known)]
@@ -59,12 +72,13 @@ class Scale:
         rough = (high - low) / 5
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * k for k in (1, 2, 2.5, 5, 10) if power * k >= rough * (1 - 1e-9))
-        first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
-        self.ticks = np.arange(first, last + 1) * step
+        ticks = step * np.arange(math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6) + 1)
+        self.low, self.high = (low, high) if snug else (ticks[0], ticks[-1])
+        self.ticks = ticks[abs(ticks - np.clip(ticks, self.low, self.high)) < step / 1000]
         self.start, self.end, self.percent = start, end, percent
 
     def __call__(self, values: ArrayLike) -> Any:
-        share = (np.asarray(values, float) - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        share = (np.asarray(values, float) - self.low) / (self.high - self.low)
         return self.start + share * (self.end - self.start)
 
     def labelled(self) -> list[tuple[float, str]]:
@@ -87,7 +101,7 @@ def curves(
     picture.height += top - 30
     heights = [part for one in series for part in (one.y, one.low, one.high) if part is not None]
     y = _upright(picture, [*heights, [0, 1] * percent], top, percent)
-    x = Scale([one.x for one in series], 46, WIDTH - _RIGHT)
+    x = Scale([one.x for one in series], 46, WIDTH - _RIGHT, snug=True)
     _across(picture, x, x_label)
     for one in series:
         if one.low is not None and one.high is not None:
@@ -98,11 +112,12 @@ def curves(
             )
             picture.path(band, fill=one.colour, opacity=0.16)
     for one in series:
-        if one.style == "dots" or np.isfinite(one.y).sum() == 1:
-            _dots(picture, x(one.x), y(one.y), str(one.colour))
+        if one.style == "rings":
+            _dots(picture, x(one.x), y(one.y), 6, stroke=one.colour, stroke_width=2.5)
+        elif one.style == "dots" or np.isfinite(one.y).sum() == 1:
+            _dots(picture, x(one.x), y(one.y), 3, fill=one.colour, opacity=0.75)
         else:
-            dashes = {"stroke_dasharray": "4 4"} if one.style == "dashed" else {}
-            picture.line(x(one.x), y(one.y), str(one.colour), stroke_width=1.8, **dashes)
+            picture.line(x(one.x), y(one.y), str(one.colour), **_STROKES[one.style])
     return picture
 
 
@@ -142,13 +157,39 @@ def columns(samples: Mapping[str, ArrayLike], y_label: str, *, percent: bool = F
         values, half = values[np.isfinite(values)], min(room * 0.3, 24)
         shown = values[:: max(len(values) // MOST_POINTS, 1)]
         spread = (np.arange(len(shown)) * 0.618 + 0.5) % 1 * 2 - 1  # even, in any order
-        _dots(picture, middle + half * spread, y(shown), PALETTE[number % len(PALETTE)])
+        colour = PALETTE[number % len(PALETTE)]
+        _dots(picture, middle + half * spread, y(shown), 3, fill=colour, opacity=0.75)
         if values.size:
             picture.line([middle - half, middle + half], y(np.median(values)), INK, stroke_width=2)
         staggered = len(samples) > 1 and max(map(text_width, samples)) > room
         name = shortened(name, max(int(room * (1 + staggered) / text_width("x")), 2))
         picture.text(middle, y.start + 14 + 15 * (staggered and number % 2), name, "middle")
     return picture
+
+
+def heat_rows(
+    groups: Sequence[Mapping[str, NDArray[np.uint8]]],
+    steps: ArrayLike,
+    width: float = WIDTH,
+    row_height: float = 12,
+) -> tuple[Picture, Any]:
+    """Draw named rows of colours [step, 3], with gaps between groups. Also return each step's x."""
+    groups, steps = [group for group in groups if group], np.asarray(steps)
+    size = min(row_height - 1, 11)
+    names = [shortened(name, 20) for group in groups for name in group]
+    left = max((text_width(name, size) for name in names), default=0) + 8
+    picture, top = Picture(width, len(names) * row_height + 6 * len(groups) + _BELOW - 6), 0.0
+    x = Scale([steps], left, width - 12, snug=True)
+    for group in groups:
+        height = len(group) * row_height
+        picture.raster(np.array(list(group.values())), left, top, x.end - left, height)
+        for row, name in enumerate(group if size >= 6 else ()):
+            picture.text(left - 5, top + (row + 0.5) * row_height, shortened(name, 20), "end", size)
+        rules = [[[left, y], [x.end, y]] for y in top + row_height * np.arange(len(group))]
+        picture.path(trails(rules), stroke=PAPER)
+        top += height + 6
+    _across(picture, x, "step")
+    return picture, left + (np.arange(len(steps)) + 0.5) / len(steps) * (x.end - left)
 
 
 def legend(picture: Picture, colours: Mapping[str, str], heading: str = "") -> float:
@@ -161,7 +202,7 @@ def legend(picture: Picture, colours: Mapping[str, str], heading: str = "") -> f
             x, y = 2, y + 17
         picture.circle(x + 4, y, 4, fill=colour)
         picture.text(x + 12, y, label)
-        x += text_width(label) + 22
+        x += text_width(label) + 26
     return y + 20
 
 
@@ -182,10 +223,10 @@ def _across(picture: Picture, x: Scale, label: str) -> None:
     picture.text(middle, base + 32, label, "middle", fill=INK)
 
 
-def _dots(picture: Picture, x: NDArray[Any], y: NDArray[Any], colour: str) -> None:
+def _dots(picture: Picture, x: NDArray[Any], y: NDArray[Any], radius: float, **style: Any) -> None:
     for along, height in zip(x, y, strict=True):
         if np.isfinite(along + height):
-            picture.circle(along, height, 3, fill=colour, opacity=0.75)
+            picture.circle(along, height, radius, **style)
 
 
 def _thinned(series: Series) -> Series:

@@ -1,7 +1,7 @@
 """Vector pictures made of paths, circles, text and rasters. Pages hold them as SVG.
 
 Coordinates are CSS pixels from the top left. An attribute given as `Frames` takes one value per
-frame of a replay, and a still picture shows the first.
+frame of a replay, and a still picture shows its `poster` frame.
 """
 
 import base64
@@ -34,8 +34,11 @@ class Mark(NamedTuple):
     text: str = ""
     tip: str = ""
 
-    def still(self) -> dict[str, Any]:
-        return {k: v[0] if isinstance(v, Frames) else v for k, v in self.attributes.items()}
+    def still(self, frame: int) -> dict[str, Any]:
+        return {
+            key: value[min(frame, len(value) - 1)] if isinstance(value, Frames) else value
+            for key, value in self.attributes.items()
+        }
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Picture:
     width: float
     height: float
     marks: list[Mark] = field(default_factory=list)
+    poster: int = 0
 
     def path(self, outline: str | Frames, tip: str = "", **style: Any) -> None:
         """Draw what `trail` returns."""
@@ -72,6 +76,10 @@ class Picture:
         """Stretch an array [row, column, 3] over a rectangle, without smoothing."""
         self._add("image", {"x": x, "y": y, "width": width, "height": height, "href": rgb})
 
+    def upright_text(self, x: float, y: float, text: str, size: float) -> None:
+        """Write one line upwards, ending at this point."""
+        self.text(x, y, text, "end", size, transform=f"rotate(-90 {x:.1f} {y:.1f})")
+
     def _add(self, tag: str, attributes: dict[str, Any], text: str = "", tip: str = "") -> None:
         named = {key.replace("_", "-"): value for key, value in attributes.items()}
         self.marks.append(Mark(tag, named, text, tip))
@@ -87,7 +95,7 @@ class Picture:
             "stroke-linecap": "round",
             "stroke-linejoin": "round",
         }
-        body = "".join(_element(mark, animated) for mark in self.marks)
+        body = "".join(_element(mark, self.poster, animated) for mark in self.marks)
         return Markup(f"<svg{_attributes(head)}>{body}</svg>")
 
 
@@ -110,6 +118,13 @@ def trail(x: ArrayLike, y: ArrayLike, *, closed: bool = False) -> str:
     follows = np.concatenate([[False], finite[:-1]])[: len(points)]
     steps = zip(points[finite].tolist(), follows[finite].tolist(), strict=True)
     return "".join(f"{'ML'[joined]}{x:g} {y:g}" for (x, y), joined in steps) + "Z" * closed
+
+
+def trails(points: ArrayLike, *, closed: bool = False) -> str:
+    """Return separate paths through finite points [path, point, (x, y)], quickly."""
+    rounded = np.round(np.asarray(points, float), 1)
+    one = "M%g %g" + "L%g %g" * (rounded.shape[1] - 1) + "Z" * closed
+    return one * len(rounded) % tuple(rounded.ravel().tolist())
 
 
 def rectangle(left: float, top: float, right: float, bottom: float) -> str:
@@ -140,8 +155,8 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def _element(mark: Mark, animated: bool) -> str:
-    attributes = mark.still()
+def _element(mark: Mark, poster: int, animated: bool) -> str:
+    attributes = mark.still(poster)
     if mark.tag == "image":
         stretch = {"preserveAspectRatio": "none", "style": "image-rendering:pixelated"}
         attributes |= {"href": _png(attributes["href"]), **stretch}

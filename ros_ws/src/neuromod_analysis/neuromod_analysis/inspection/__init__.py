@@ -1,0 +1,1 @@
+"""Experiments on a controller at work in its task, which `neuromod analyze` runs and explains."""

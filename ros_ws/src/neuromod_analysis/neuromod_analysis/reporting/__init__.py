@@ -1,0 +1,1 @@
+"""The pages of one controller: its report, and its analysis."""
