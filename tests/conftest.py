@@ -13,6 +13,7 @@ from neuromod.cli import run
 
 ROOT = Path(__file__).parent.parent
 
+os.environ.setdefault("NEUROMOD_NO_REPORT", "1")  # only the tests of reports wait for them
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 

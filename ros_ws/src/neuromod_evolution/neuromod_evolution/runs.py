@@ -32,11 +32,13 @@ class Run:
     search_seconds: float
     reached_target: bool
     test: Evaluation
+    report: Path | None = None
 
     def as_data(self) -> dict[str, Any]:
         return {
             "folder": str(self.folder),
             "champion": str(self.champion),
+            "report": self.report and str(self.report),
             "generations": self.generations,
             "steps": self.steps,
             "search_seconds": self.search_seconds,
