@@ -23,7 +23,13 @@ class RewardMazeSettings(TaskSettings):
     stretchy: bool = False
     """Each corridor lasts 1 to 3 positions, which defeats counting steps."""
     trials: int | None = Field(None, ge=1, le=10_000)
-    """Trials in a life; null means 50 for each end."""
+    """Trials in a life; null means a block for each end."""
+    block: int = Field(BLOCK, ge=1, le=10_000)
+    """The high reward moves after about this many trials."""
+    jitter: int = Field(JITTER, ge=0)
+    """It moves up to this many trials early or late, and never by half a block."""
+    per_trial: bool = False
+    """Also report each trial's reward and crash, which novelty search can use as behaviour."""
 
 
 class OneEnd(Model):
@@ -89,22 +95,24 @@ class RewardMaze(Task):
     def declare(self) -> None:
         self.junctions = 1 if self.settings.maze == "single" else 2
         self.ends = 2**self.junctions
-        self.trials = self.settings.trials or BLOCK * self.ends
+        self.trials = self.settings.trials or self.settings.block * self.ends
         self.end_position = 2 * self.junctions + 2  # home is 0, and corridors are odd
         self.position, self.steps_here, self.repeats = state(), state(), state()
         self.path = state()  # the turns taken, as binary digits, 1 for right; undone going home
         self.trial, self.switch_at, self.high_end = state(), state(), state()
         self.score, self.crashes, self.highs = state(), state(), state()
+        self.record = state(2, self.trials if self.settings.per_trial else 0)
 
     def inputs(self) -> list[Input]:
         return [Signal(name=name) for name in ("bias", "junction", "home", "end", "reward")]
 
     def reset(self) -> None:
         self.high_end = self.clock.balanced(self.ends)
-        self._schedule_switch(BLOCK)
+        self._schedule_switch(self.settings.block)
 
     def _schedule_switch(self, near: Like) -> None:
-        trial = near + floor(self.clock.uniform("switch", -JITTER, JITTER + 1))
+        jitter = min(self.settings.jitter, (self.settings.block - 1) // 2)
+        trial = near + floor(self.clock.uniform("switch", -jitter, jitter + 1))
         self.switch_at = where(as_value(near) < self.trials, trial, -1)
 
     def _place_kinds(self) -> tuple[Value, Value, Value]:
@@ -134,6 +142,8 @@ class RewardMaze(Task):
         self.score += end * self._reward() - CRASH * crashed - LOST * lost
         self.highs += end & (self.path == self.high_end)
         self.crashes += crashed | lost
+        this_trial = self.trial == range(self.record.shape[1])
+        self.record += stack([end * self._reward(), crashed | lost])[:, None] * this_trial
         turned = where(outward, 2 * self.path + right, floor(self.path / 2))
         self.path = where(junction, turned, self.path)
         last = self.end_position + (2 * self.junctions + 1 if self.settings.homing else 0)
@@ -153,14 +163,16 @@ class RewardMaze(Task):
     def _move_reward(self) -> None:
         other = floor(self.clock.uniform("next high end", 1, self.ends))
         self.high_end = (self.high_end + other) % self.ends
-        self._schedule_switch(BLOCK * (floor(self.trial / BLOCK + 0.5) + 1))
+        block = self.settings.block
+        self._schedule_switch(block * (floor(self.trial / block + 0.5) + 1))
 
     def outcomes(self) -> dict[str, Value]:
-        misses = (self.ends - 1) / 2 + (self.trials - 1) // BLOCK * self.ends / 2
+        misses = (self.ends - 1) / 2 + (self.trials - 1) // self.settings.block * self.ends / 2
         optimum = self.trials * HIGH - misses * (HIGH - LOW)
+        per_trial = dict(zip(("trial_rewards", "trial_crashes"), self.record, strict=True))
         return {
             "fitness": self.score,
             "success": self.score >= 0.9 * optimum,
             "high_rewards": self.highs,
             "crashes": self.crashes,
-        }
+        } | (per_trial if self.settings.per_trial else {})
