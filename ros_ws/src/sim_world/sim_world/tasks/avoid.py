@@ -9,7 +9,7 @@ from pydantic import Field
 from neuromod_core.interface import Input
 from neuromod_core.lanes import Value, cos, hypot, maximum, minimum, sin, sqrt, state, where, wrap
 from neuromod_core.model import Model, steer
-from sim_world.scene import Discs, Room, Shape
+from sim_world.scene import Discs, Room, Shape, clearance
 from sim_world.task import Step, TaskSettings, WheeledTask
 
 HALF_SIDE, REACH = 45, 15
@@ -42,6 +42,8 @@ class AvoidSettings(TaskSettings):
     """How many round obstacles stand in the room."""
     steps: int = Field(400, ge=1, le=1_000_000)
     """The longest episode."""
+    berth: float = Field(0, ge=0, le=REACH)
+    """Within this gap to the nearest thing, a step earns in proportion to the gap."""
 
 
 class Avoid(WheeledTask):
@@ -86,7 +88,11 @@ class Avoid(WheeledTask):
         forward = (pose.x - before.x) * cos(pose.heading) + (pose.y - before.y) * sin(pose.heading)
         speed = forward / self.top_speed
         turn = abs(wrap(pose.heading - before.heading)) / (self.drive().turn_radps * self.period_s)
-        self.earned += maximum(speed, 0) * maximum(1 - sqrt(turn), 0)
+        earned = maximum(speed, 0) * maximum(1 - sqrt(turn), 0)
+        if berth := self.settings.berth:
+            gap = clearance(self.scene(), pose.x, pose.y) - self.robot_radius
+            earned *= minimum(maximum(gap, 0) * (1 / berth), 1)
+        self.earned += earned
         self.travelled += speed
         self.touched = step.touching
         return step.touching | self.out_of_time(self.settings.steps)
