@@ -106,7 +106,9 @@ def _evaluate(
     workers: int | None,
 ) -> Evaluation:
     kind = experiment.engine.kind
-    episodes = kind.judging_episodes(experiment.engine.settings) if episodes is None else episodes
+    if episodes is None:
+        episodes = kind.judging_episodes(experiment.engine.settings)
+        episodes = min(episodes, problem.task_type.enough_episodes or episodes)
     if not 1 <= episodes <= MOST_EPISODES:
         raise InputError(f"--episodes: should be from 1 to {MOST_EPISODES:,}, got {episodes}")
     if seed < 0:
