@@ -60,7 +60,7 @@ def check_command(
     data = {"name": name, "kind": done.kind, "task": done.task, "ok": not done.problems}
     show(data | {"rules": rules}, "\n".join(lines), json)
     if done.problems:
-        raise InputError(f"{name}: {done.problems[0]}")
+        raise InputError(done.problems[0])
 
 
 def register(app: typer.Typer) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 from importlib.util import find_spec
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,14 +79,16 @@ class Subject:
         return [self.episode(self.simulation, agent, seed, RECORDED_STEPS) for seed in SEEDS]
 
     @staticmethod
-    def episode(world: Simulation, agent: Agent, seed: int, most: int = LONGEST_EPISODE) -> Episode:
-        steps, inputs = play(world, agent, seed), agent.memory[agent.chain.inputs]
-        recorded = [inputs.copy() for _ in islice(steps, min(most, RECORDED_STEPS))]
-        for _ in islice(steps, max(most - RECORDED_STEPS + 1, 0)):
-            pass
-        if most == LONGEST_EPISODE and not world.over:
+    def episode(world: Simulation, agent: Agent, seed: int, most: int | None = None) -> Episode:
+        """Play to the end, or else `most` steps."""
+        inputs, recorded = agent.memory[agent.chain.inputs], list[Any]()
+        for _ in islice(play(world, agent, seed), most or LONGEST_EPISODE + 1):
+            if len(recorded) < RECORDED_STEPS:
+                recorded.append(inputs.copy())
+        if most is None and not world.over:
             raise RuleError(
-                f"one is not over after {most:,} steps; have advance() return self.out_of_time(N)"
+                f"an episode is not over after {LONGEST_EPISODE:,} steps; "
+                "have advance() return self.out_of_time(N)"
             )
         return Episode(np.array(recorded), world.outcomes())
 

@@ -50,9 +50,9 @@ class VeerToLight(Model):
         walls = [maximum(closeness(self, x, s, 45), closeness(self, x, s, 90)) for s in (1, -1)]
         side = where(walls[0] > walls[1], 1, -1)
         ahead = maximum(closeness(self, x, 1, 10), closeness(self, x, -1, 10))
-        beside = maximum(closeness(self, x, side, 45), closeness(self, x, side, 90) - 0.3)
-        seek = 0.25 * (maximum(*walls) > 0.3)
-        return follow_wall(ahead, beside, side, seek) + steer(0, 0.15 * lit)
+        towards = where(maximum(*walls) > 0.3, 0.5 * (0.35 - closeness(self, x, side, 45)), 0)
+        turn = (towards - 3 * maximum(ahead - 0.35, 0)) * side + 0.1 * lit
+        return steer(1 - abs(turn), turn)
 
 
 class LightMazeSettings(TaskSettings):
