@@ -40,6 +40,7 @@ class Task(Part, Named):
     """
 
     settings: TaskSettings
+    enough_episodes: ClassVar[int | None] = None  # for a default test, where lives are very long
     outputs: ClassVar[tuple[str, ...]] = ("left", "right")
     baselines: ClassVar[Mapping[str, type[Model]]] = {}  # scripted policies, the usual one first
     body_needs: frozenset[str] = frozenset()

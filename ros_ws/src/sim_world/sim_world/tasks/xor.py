@@ -53,6 +53,7 @@ class Xor(Task):
     name = "xor"
     settings: XorSettings
     outputs = ("spike",)
+    enough_episodes = 16
     baselines: ClassVar = {"learning": SpikeUntilPunished, "non-learning": InclusiveOr}
 
     @property
