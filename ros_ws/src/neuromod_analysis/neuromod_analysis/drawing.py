@@ -16,8 +16,9 @@ _MARGIN = 0.02  # of the view's longer side
 def view_of(recording: Recording) -> Box:
     """Return the part of the plane to draw: the task's choice, its room, or round the path."""
     task = recording.task
-    rooms = (shape for shape in recording.scene if isinstance(shape, Room))
-    chosen = (task.view() if isinstance(task, WheeledTask) else None) or next(rooms, None)
+    rooms = [shape for shape in recording.scene if isinstance(shape, Room)]
+    rooms += [shape.view() for shape in recording.scene if hasattr(shape, "view")]
+    chosen = (task.view() if isinstance(task, WheeledTask) else None) or next(iter(rooms), None)
     if chosen is None:
         room = 4 * task.robot.radius_m / task.unit_m
         places = recording.poses[:, :2]

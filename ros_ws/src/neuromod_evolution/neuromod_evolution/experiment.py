@@ -174,6 +174,8 @@ def parse_experiment(
     """
     data, name = merged({}, data), Path(str(source)).stem
     check_version(data, VERSION, source)
+    if isinstance(data.get("task"), dict):
+        data["task"] = _with_maps_located(data["task"], beside)
     changes = parse_overrides(overrides)
     if changes:
         source = f"{source} with --set"
@@ -204,6 +206,15 @@ def _located(name: str | Path, beside: Path) -> str:
     """Return the full path of a file or folder. What is neither may be a shipped name."""
     path = beside / os.path.expanduser(name)
     return os.path.abspath(path) if os.path.exists(path) else str(name)
+
+
+def _with_maps_located(task: dict[str, Any], beside: Path) -> dict[str, Any]:
+    """Return a task's section with full paths in `maps`, which is one path or glob, or a list."""
+    task = merged({}, task)
+    if not task.get("maps"):
+        return task
+    names = task["maps"] if isinstance(task["maps"], list | tuple) else [task["maps"]]
+    return task | {"maps": [os.path.abspath(beside / os.path.expanduser(str(n))) for n in names]}
 
 
 def _stage(
@@ -238,7 +249,8 @@ def _pair(override: str) -> tuple[str, Any]:
     key, equals, text = override.partition("=")
     if not equals or not key.strip():
         raise InputError(f"--set {override}: write it as KEY=VALUE, such as search.population=200")
-    return key, parse_yaml(text, f"--set {key}")
+    is_glob = text.startswith("*")  # which YAML would take for an alias
+    return key, text if is_glob else parse_yaml(text, f"--set {key}")
 
 
 def _as_section(section: str, given: Any) -> dict[str, Any]:
@@ -272,6 +284,8 @@ def _overridden(data: dict[str, Any], path: list[str], value: Any, beside: Path)
         return data | {section: value}
     (key, registry, _), new = SECTIONS[section], _as_section(section, value)
     old = _as_section(section, data.get(section))
+    if section == "task":
+        new = _with_maps_located(new, beside)
     if key in new:  # the file's settings were for another class, and only shared ones carry over
         with blaming(f"{section}.{key}"):
             known = registry.find(str(new[key])).settings_type().model_fields

@@ -1,26 +1,20 @@
 # mypy: ignore-errors
 """The loop that keeps 16 lanes busy with episodes. It calls the kernels by their addresses.
 
-Numba's disk cache notices changes to this file only, so nothing here may come from another.
+Numba's disk cache notices changes to this file only, so compiled code may call no other.
 """
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+
+from sim_world.compiling import compiled
 
 LANES = 16
 DECODE, RESET_WORLD, RESET_MODEL, SENSE, THINK, THINK_ALIKE, ACT, REPORT = range(8)  # of `calls`
 SEED, FRESH, OVER = range(3)  # the first rows of memory
 PATIENCE = 32  # idle lane-steps after which a refill is worth its cost of a few steps
-
-
-def _compiled(function):
-    options = {"nogil": True, "error_model": "numpy"}
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:  # there is nowhere to write a cache
-        return njit(**options)(function)
 
 
 @intrinsic
@@ -47,7 +41,7 @@ def _claim(_, counter, count):
     return types.int64(counter, types.int64), emit
 
 
-@_compiled
+@compiled
 def run_jobs(calls, cells, decoder, rows, genomes, members, seeds, queue, results):
     """Run (genome, episode) jobs until the queue, which all threads share, is empty.
 

@@ -52,7 +52,8 @@ class Rules:
         start = site.start and grid.from_map_frame(*site.start)
         goal = site.goal and grid.from_map_frame(*site.goal)[:2]
         if self.is_open:
-            grid = grid.cut(grid.bounds(grid.cells != FREE, 1.2 * self.radius_m), FREE)
+            apron_m = max(self.radius_m, 1.5 * self.half_width_m) + 2 * grid.resolution_m
+            grid = grid.cut(grid.bounds(grid.cells != FREE, apron_m), FREE)
         else:
             grid = grid.cut(grid.bounds(grid.cells == FREE, 2 * grid.resolution_m), OCCUPIED)
         times = math.ceil(grid.resolution_m / (0.6 * self.radius_m))

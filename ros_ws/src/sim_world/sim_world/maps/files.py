@@ -22,9 +22,10 @@ def find_maps(patterns: Iterable[str]) -> list[Path]:
         if os.path.isfile(pattern):
             found[Path(pattern)] = None
             continue
-        wanted = os.path.join(glob.escape(pattern), "*") if os.path.isdir(pattern) else pattern
-        names = sorted(glob.glob(wanted, recursive=True))
-        paths = [Path(name) for name in names if name.lower().endswith((".yaml", ".yml"))]
+        wanted = Path(pattern, "*") if os.path.isdir(pattern) else Path(pattern)
+        folder = next(filter(os.path.isdir, wanted.parents))  # whose name may look like a glob
+        names = sorted(glob.glob(str(wanted.relative_to(folder)), root_dir=folder, recursive=True))
+        paths = [folder / name for name in names if name.lower().endswith((".yaml", ".yml"))]
         if not paths:
             raise InputError(f"task.maps: {pattern} matches no map's YAML file; check the path")
         found |= dict.fromkeys(paths)
@@ -37,7 +38,7 @@ def describe_map(path: Path) -> MapFile | FloorPlan:
     if path.suffix.lower() in (".pgm", ".png"):
         raise InputError(f"{path}: this is a map's image; give the YAML file that names it")
     data = merged({}, read_yaml(path))
-    if data.keys() & MapFile.model_fields.keys() - {"resolution"}:
+    if data.keys() & {"image", "origin"}:
         return parse_map_file(data, path)
     if not data.keys() & FloorPlan.model_fields.keys() - {"version"}:
         raise InputError(f"{path}: no map; a map has the key image, or size_m if it is a plan")

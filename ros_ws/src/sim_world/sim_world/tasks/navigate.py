@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from neuromod_core import guidance
 from neuromod_core.interface import (
@@ -70,14 +70,6 @@ class CourseSettings(TaskSettings):
     fix_every_s: float | None = Field(10, gt=0)
     """How often a localiser corrects the odometry; null for never."""
     practice: Practice = Practice()
-
-    @field_validator("maps", mode="before")
-    @classmethod
-    def _from_anywhere(cls, given: Any) -> Any:
-        names = [given] if isinstance(given, str | Path) else given
-        if not isinstance(names, list | tuple) or not all(isinstance(n, str | Path) for n in names):
-            return given
-        return [os.path.abspath(os.path.expanduser(name)) for name in names] or None
 
     def files(self) -> list[Path]:
         """Return every file that the task reads."""
