@@ -16,6 +16,7 @@ from neuromod_core.model import Portrait
 from neuromod_evolution.engines.pybullet import BulletSettings
 from neuromod_evolution.episodes import play
 from neuromod_evolution.experiment import Experiment
+from neuromod_evolution.gym.foreign import GymSimulation, GymTask
 from neuromod_evolution.pairing import problem_for
 from sim_world.bullet import BulletBody
 from sim_world.scene import Marker, Shape
@@ -69,9 +70,15 @@ class Recorder:
             )
         elif engine.kind.name == "planar":
             self.beams = Beams.of(interface, sparse=not engine.settings.every_beam)
+        elif isinstance(self.task, GymTask):
+            self.beams = Beams.of(interface)
         else:
             raise InputError("--engine: episodes are recorded on planar or pybullet")
-        self.simulation = Simulation(self.task, self.beams, self._body)
+        self.simulation: Any = (
+            GymSimulation(self.task)
+            if isinstance(self.task, GymTask)
+            else Simulation(self.task, self.beams, self._body)
+        )
         model = problem.blueprint.build(controller.size)
         self.agent = Agent(model, controller.genes, self.beams, Native)
 

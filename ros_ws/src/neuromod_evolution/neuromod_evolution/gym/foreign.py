@@ -82,7 +82,9 @@ class GymTask(Task):
 
 
 class GymSimulation:
-    """An environment behind the methods of `Simulation`."""
+    """An environment behind the methods of `Simulation`. It has no place, and nothing to draw."""
+
+    pose = np.zeros(3, np.float32)
 
     def __init__(self, task: GymTask) -> None:
         from gymnasium import spaces
@@ -121,6 +123,11 @@ class GymSimulation:
         success = self._success_at is not None and self._earned >= self._success_at
         figures = {"fitness": self._earned, "success": success, "steps": self._steps}
         return {name: np.array(figure, np.float32) for name, figure in figures.items()}
+
+    def scene(self) -> list[Any]:
+        return []
+
+    markers = scene
 
     def close(self) -> None:
         self._environment.close()
