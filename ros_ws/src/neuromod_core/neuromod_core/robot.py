@@ -152,6 +152,10 @@ class Robot(Settings):
         return footprint.radius_m if footprint else radius_m
 
     @property
+    def half_width_m(self) -> float:
+        return self.footprint.half_width_m if self.footprint else self.radius_m
+
+    @property
     def turning_track_m(self) -> float:
         """The track that relates wheel speeds to the rate of turn."""
         return self.track_m.middle * self.skid

@@ -28,7 +28,7 @@ class VectorField(Model):
     def step(self, x: Value) -> Value:
         interface, robot, drive = self.interface, self.interface.robot, self.interface.drive
         assert drive
-        half_width_m = robot.footprint.half_width_m if robot.footprint else robot.radius_m
+        half_width_m = robot.half_width_m
         ahead, left, right, far = self.named_inputs(
             x, "goal_ahead", "goal_left", "goal_right", "goal_distance"
         )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -119,7 +119,8 @@ class Courses:
     @classmethod
     def generated(cls, generate: Callable[[int], Site], worlds: int, rules: Rules) -> "Courses":
         """Return courses on this many worlds for training, and on others to validate and test."""
-        held_out, fit = max(worlds // 4, 16), replace(rules, is_open=True).fitted
+        held_out = max(worlds // 4, 16)
+        fit = rules.fitted if rules.is_open else lambda site: site  # which would change its size
         edges = np.cumsum([0, worlds, held_out, held_out]).tolist()
         maps = list(map(range, edges, edges[1:]))
         return cls(lambda n: fit(generate(n)), [fit(generate(0))] * edges[-1], maps, rules)

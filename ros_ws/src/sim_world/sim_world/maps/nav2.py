@@ -29,6 +29,22 @@ class MapFile(Settings):
         named, beside = folder / self.image, folder / PureWindowsPath(self.image).name
         return beside if beside.is_file() and not named.is_file() else named
 
+    def notes(self, path: Path) -> list[str]:
+        """Return where this reading departs from the map server's."""
+        notes, image = [], self.image_path(path.parent)
+        if image != path.parent / self.image:
+            notes.append(f"{self.image} is missing, so {image} stands in for it")
+        if self._would_free_the_unknown():
+            notes.append(
+                f"grey {UNKNOWN_GREY} stays unknown, although free_thresh would make it free; "
+                "paint it white if it is"
+            )
+        return notes
+
+    def _would_free_the_unknown(self) -> bool:
+        darkness = (255 - UNKNOWN_GREY) / 255
+        return self.mode == "trinary" and not self.negate and darkness <= self.free_thresh
+
     def cell_of_grey(self) -> Cells:
         """Return what each grey level from 0 to 255 means, by the map server's rules."""
         grey = np.arange(256)
@@ -38,7 +54,7 @@ class MapFile(Settings):
         between = UNKNOWN if self.mode == "trinary" else FREE
         rules = [darkness <= self.free_thresh, darkness >= self.occupied_thresh]
         cells = np.select(rules, [FREE, OCCUPIED], between).astype(np.uint8)
-        if self.mode == "trinary" and not self.negate and cells[UNKNOWN_GREY] == FREE:
+        if self._would_free_the_unknown():
             cells[UNKNOWN_GREY] = UNKNOWN
         return cells
 

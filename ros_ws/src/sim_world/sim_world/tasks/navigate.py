@@ -122,11 +122,10 @@ class Navigate(WheeledTask):
 
     def declare(self) -> None:
         settings, robot = self.settings, self.robot
-        half_width_m = robot.footprint.half_width_m if robot.footprint else robot.radius_m
         sight_m = settings.reach_m + robot.radius_m
         rules = Rules(
             robot.radius_m,
-            half_width_m,
+            robot.half_width_m,
             sight_m,
             settings.route_m,
             settings.obstacles,
