@@ -1,0 +1,52 @@
+# Name what to start, as in: docker compose -f docker/compose.yaml up simulate
+# Only `robot` shares the host's network. Nothing else can reach a robot, or be reached from outside.
+name: neuromod
+
+x-neuromod: &neuromod
+  image: neuromod
+  build: {context: .., dockerfile: docker/Dockerfile}
+  init: true
+  stop_signal: SIGINT  # on which ros2 launch ends its nodes in order
+  volumes: ["../runs:/data/runs"]
+
+services:
+  simulate:
+    <<: *neuromod
+    command: [ros2, launch, neuromod, simulate_launch.py, "controller:=${CONTROLLER:-avoid-turtlebot3}"]
+
+  evolve:
+    <<: *neuromod
+    profiles: [evolve]
+    command: [neuromod, evolve, "${EXPERIMENT:-avoid-turtlebot3}"]
+
+  # Dask runs whatever code it is sent, so its port is published on loopback alone.
+  scheduler:
+    <<: *neuromod
+    profiles: [cluster]
+    command: [dask, scheduler, --port, "8786", --no-dashboard]
+    networks: [cluster]
+    ports: ["127.0.0.1:8786:8786"]
+    volumes: []
+
+  worker:
+    <<: *neuromod
+    profiles: [cluster]
+    command: [dask, worker, "tcp://scheduler:8786", --nthreads, "1", --no-dashboard]
+    depends_on: [scheduler]
+    deploy: {replicas: 2}
+    networks: [cluster]
+    volumes: []
+
+  robot:
+    <<: *neuromod
+    profiles: [robot]
+    image: neuromod-robot
+    build: {context: .., dockerfile: docker/robot.Dockerfile}
+    command:
+      [ros2, launch, /neuromod/launch/deploy_launch.py, "controller:=${CONTROLLER:-avoid-turtlebot3}"]
+    environment: [ROS_DOMAIN_ID]
+    network_mode: host
+    ipc: host  # Fast DDS talks to the host's drivers through shared memory
+
+networks:
+  cluster: {}

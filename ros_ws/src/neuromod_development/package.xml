@@ -1,0 +1,16 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>neuromod_development</name>
+  <version>0.1.0</version>
+  <description>Synapse competition, feature growth and neurite growth</description>
+  <maintainer email="maintainers@neuromod.invalid">The neuromod project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>neuromod_controller</exec_depend>
+  <exec_depend>neuromod_core</exec_depend>
+  <exec_depend>sim_world</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
