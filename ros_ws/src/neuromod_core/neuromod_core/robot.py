@@ -135,7 +135,7 @@ class Robot(Settings):
     camera: Camera = Camera()
     """Used only by tasks that have pixels."""
     mounting_error_deg: float = Field(0, ge=-90, le=90)
-    """In PyBullet, the distance sensors point this much further left than this file says."""
+    """In simulation, the distance sensors point this much further left than this file says."""
     command_topic: str = "cmd_vel"
     command_type: Literal["twist", "twist-stamped"] = "twist-stamped"
     odometry_topic: str = "odom"

@@ -66,17 +66,21 @@ class Simulation:
         beams: Beams,
         body: Body | None = None,
         machine: Callable[[list[Program]], Machine] = Native,
+        *,
+        planar_rays: bool = False,
     ) -> None:
+        """With `planar_rays`, another body only moves the robot, and the planar one measures."""
         self.task, self.beams, self.body = task, beams, body
         self.ports = Ports(task.interface(), beams)
         self.world = world = World(task, beams, self.ports)
         self._reset, self._outcomes = trace(world.reset), trace(world.outcomes)
         self._scene, self._markers = trace(task.scene), trace(task.markers)
+        self._ranger = None if planar_rays else body
+        measure = world.measure_loose_things if self._ranger else world.measure
+        self._observe = trace(measure, world.observe)
         if body is None:
-            self._observe = trace(world.measure, world.observe)
             self._drive, self._advance = trace(world.drive, world.move), trace(world.advance)
         else:
-            self._observe = trace(world.measure_loose_things, world.observe)
             self._drive, self._advance = trace(world.drive), trace(world.advance)
         stages = [self._reset, self._observe, self._drive, self._advance]
         self.memory = machine([*stages, self._outcomes, self._scene, self._markers])
@@ -109,8 +113,8 @@ class Simulation:
 
     def _observation(self) -> Observation:
         memory, ports = self.memory, self.ports
-        if self.body:
-            memory[self.world.distances_m] = self.body.measure()
+        if self._ranger:
+            memory[self.world.distances_m] = self._ranger.measure()
         memory.run(self._observe)
         return Observation(
             memory[ports.ranges].copy(), memory[ports.signals].copy(), int(memory[ports.event])

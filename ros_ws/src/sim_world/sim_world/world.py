@@ -68,10 +68,15 @@ class World(Part):
         beams, unit_m = self.beams, self.task.unit_m
         x, y, heading = self._in_task_units(self.pose)
         c, s = cos(heading), sin(heading)
-        head_start_m = beams.from_centre_m  # rays with a common origin share much of the work
+        askew = float(np.radians(self.task.robot.mounting_error_deg))
+        # Rays with a common origin share much of the work.
+        head_start_m = None if askew else beams.from_centre_m
         if head_start_m is None:
             ahead, left = beams.x_m / unit_m, beams.y_m / unit_m
             x, y = x + c * ahead - s * left, y + s * ahead + c * left
+        if askew:
+            heading += askew
+            c, s = cos(heading), sin(heading)
         wedges = Wedges(heading, np.radians(beams.bearing_deg), np.radians(beams.width_deg))
         rays = Rays(
             x,

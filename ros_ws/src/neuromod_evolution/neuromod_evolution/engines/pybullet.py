@@ -16,6 +16,8 @@ from sim_world.task import Task
 class BulletSettings(EngineSettings):
     physics_hz: float = Field(40, ge=10, le=2000)
     """At least this many physics steps a second. PyBullet's own default is 240."""
+    planar_rays: bool = False
+    """Cast every beam with the planar engine's geometry, which is far faster for a lidar."""
 
 
 class Bullet(SteppedEngine):
@@ -32,4 +34,4 @@ class Bullet(SteppedEngine):
     @classmethod
     def open_world(cls, settings: Any, task: Task, beams: Beams) -> tuple[Any, Callable[[], None]]:
         body = BulletBody(task, beams, settings.physics_hz)
-        return Simulation(task, beams, body), body.close
+        return Simulation(task, beams, body, planar_rays=settings.planar_rays), body.close
