@@ -7,7 +7,7 @@ from neuromod_controller.controller import Controller, load_controller
 from neuromod_controller.genome import genes_of
 from neuromod_controller.models import MODELS
 from neuromod_core.errors import InputError
-from neuromod_core.interface import Signal, signal_pair
+from neuromod_core.interface import Signal, sector_pair, signal_pair
 from neuromod_core.lanes import Role, trace
 from neuromod_core.lanes.native import Native
 from neuromod_core.lanes.plain import Plain
@@ -35,11 +35,27 @@ every_model = pytest.mark.parametrize(("name", "settings"), CASES)
 
 
 def inputs_for(name):
-    return [*signal_pair("light"), *(Signal(name=n) for n in ("floor", *MODELS.find(name).needs))]
+    """Return four sectors, a signal, and whatever the model needs by name."""
+    sectors = [sector for bearing in (15, 60) for sector in sector_pair(bearing, 30, 0.05)]
+    names = ("floor", *MODELS.find(name).needs)
+    twins = {f"{n[:-4]}right": n for n in names if n.endswith("left")}
+    twins |= {left: right for right, left in twins.items()}
+    return [*sectors, *(Signal(name=n, twin=twins.get(n)) for n in names)]
 
 
 def readings(name, steps):
     return np.random.default_rng(1).uniform(-0.3, 1, (steps, len(inputs_for(name))))
+
+
+def assert_symmetric(network, rows):
+    outputs = network.run(rows)
+    network.load(network.genes)
+    mirrored = network.run(rows[:, network.model.inputs.twins])
+    np.testing.assert_allclose(mirrored, outputs[:, ::-1], atol=1e-6)
+
+
+def grows(name):
+    return "most_neurons" in MODELS.find(name).settings_type().model_fields
 
 
 @pytest.fixture
@@ -89,18 +105,11 @@ def test_a_mirrored_network_answers_mirrored_inputs_with_mirrored_outputs(build,
     except InputError as error:
         assert "mirrored" in str(error)  # noqa: PT017
         pytest.skip("it has no left and right")
-    rows = readings(name, 10)
-    outputs = network.run(rows)
-    network.load(network.genes)
-    mirrored = network.run(rows[:, network.model.inputs.twins])
-    np.testing.assert_allclose(mirrored, outputs[:, ::-1], atol=1e-6)
+    assert_symmetric(network, readings(name, 10))
 
 
-@pytest.mark.parametrize("name", MODELS.names())
-@pytest.mark.parametrize("settings", [{}], ids=[""])
+@pytest.mark.parametrize(("name", "settings"), [case for case in CASES if grows(case.values[0])])
 def test_padding_a_growing_network_has_no_effect(build, name):
-    if not build().model.growth:
-        pytest.skip("its size is fixed")
     options = {"seed": 5, "machine": Plain, "neurons": 8}
     snug, padded, rows = build(**options), build(**options, size=12), readings(name, 25)
     assert padded["present"].tolist() == [1] * 8 + [0] * 4
@@ -115,14 +124,23 @@ def test_the_portrait_and_the_named_state_fit_the_network(build, name):
     count = len(portrait.activity)
     assert count
     assert np.abs(portrait.activity).max() <= 1 + 1e-5
-    assert portrait.input_weights.shape == (count, len(inputs_for(name)))
-    assert portrait.weights is None or portrait.weights.shape == (count, count)
+    for links, sources in (
+        (portrait.weights, count),
+        (portrait.input_weights, len(inputs_for(name))),
+    ):
+        assert links is None or links.shape == (count, sources)
     for levels in (portrait.modulators, portrait.gas):
         assert levels is None or ((levels >= 0) & (levels <= 1)).all()
     states = network.model.fields_of(Role.STATE)
     assert set(network.model.modulatory_state) <= set(states)
     for field, rate in network.ask(network.model.derivative, *readings(name, 1)[0]).items():
         assert rate.shape == states[field].shape
+
+
+@pytest.mark.parametrize("name", ["ctrnn", "gasnet", "gasnet-reduced", "drnn", "design-space"])
+@pytest.mark.parametrize("settings", [{"mirrored": True, "neurons": 3}], ids=[""])
+def test_an_odd_number_of_neurons_can_be_mirrored(build, name):
+    assert_symmetric(build(seed=7, luck=0.3), readings(name, 10))
 
 
 @pytest.mark.parametrize("name", [name for name in MODELS.names() if MODELS.find(name).needs])

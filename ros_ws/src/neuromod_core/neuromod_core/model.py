@@ -3,6 +3,7 @@
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from neuromod_core.errors import InputError
@@ -109,9 +110,7 @@ class Model(Part, Named):
         pixels, _ = self.inputs_except(*set(self.interface.input_names) - placed)
         self.pixel_radius = gene(pixels, span=(0, 1))
         self.pixel_angle = gene(pixels, span=(-np.pi, np.pi))
-        # Mirror twins share their genes, and look to opposite sides.
-        sides = np.sign(np.subtract(pixels.twins or (), range(len(pixels))))
-        self._pixel_sides = sides if self.settings.mirrored else 1
+        self._pixel_sides = self.sides(pixels)
 
     def aim(self) -> Value:
         """Return where those pixels look in their field, a disc of radius 1: left, then up."""
@@ -156,32 +155,39 @@ class Model(Part, Named):
         padded = concatenate([columns[:, : len(kept)], np.zeros((len(columns), 1))], axis=1)
         return padded[:, [kept.index(i) if i in kept else -1 for i in range(len(self.inputs))]]
 
-    def layer(self, size: int, key: str = "neurons") -> Axis:
-        """Return an axis of neurons. When mirrored, 0 and 1 are twins, then 2 and 3, and so on."""
+    def sides(self, axis: Axis) -> NDArray[np.intp]:
+        """Return what to multiply a sideways gene by, since mirror twins share it: 1, -1 or 0."""
+        if not self.settings.mirrored:
+            return np.ones(len(axis), np.intp)
+        return np.sign(np.subtract(axis.twins or (), np.arange(len(axis))))
+
+    def layer(self, size: int) -> Axis:
+        """Return an axis of neurons. When mirrored, 0 and 1 are twins, then 2 and 3, and so on.
+
+        An odd one at the end is its own twin.
+        """
         if not self.settings.mirrored:
             return Axis(size)
-        if size % 2:
-            raise InputError(
-                f"controller.{key}: a mirrored network needs an even number, not {size}"
-            )
-        return Axis(size, tuple((np.arange(size) ^ 1).tolist()))
+        return Axis(size, tuple(np.minimum(np.arange(size) ^ 1, size - 1).tolist()))
 
     def network(self, size: int, most: int | None = None) -> Axis:
         """Return an axis of neurons whose first ones are the outputs.
 
         With `most`, evolution adds and deletes neurons, starting from `size`. The axis may then
-        be padded: neurons whose `self.present` is 0 must have no effect on the others.
+        be padded: neurons whose `self.present` is 0 must have no effect on the others. Mirrored
+        neurons come and go in pairs, so an odd `size` is then rounded up.
         """
         if size < len(self.outputs):
             raise InputError(
                 f"controller.neurons: at least {len(self.outputs)} for this task's outputs"
             )
-        axis = self.layer(size)
         if most is None:
-            return axis
+            hidden = self.layer(size - len(self.outputs))
+            return joined(self.outputs, hidden) if self.settings.mirrored else Axis(size)
         unit = 2 if self.settings.mirrored else 1
+        size += size % unit
         most = max(size, most - most % unit)
-        self.growth = Growth(size, len(self.outputs), most, unit)
+        self.growth = Growth(size, len(self.outputs) + len(self.outputs) % unit, most, unit)
         axis = self.layer(self._size or most)
         axis = Axis(axis.size, axis.twins, grows=True)
         self.present = gene(axis, span=(0, 1))

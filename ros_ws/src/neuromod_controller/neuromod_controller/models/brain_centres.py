@@ -1,14 +1,20 @@
 """Three modulatory centres of the vertebrate brain that teach a robot what to find and flee."""
 
 import numpy as np
+from pydantic import Field
 
 from neuromod_core.errors import InputError
 from neuromod_core.lanes import Value, clip, concatenate, sigmoid, stack, state
-from neuromod_core.model import Model, Portrait
+from neuromod_core.model import Model, ModelSettings, Portrait
 
 FIND, FLEE, VTA, RAPHE, FOREBRAIN = range(5)
 FIRST_WEIGHT, LEARNING, POTENTIATION_LEVEL, FORGETTING, RIVALRY = 0.1, 0.05, 0.3, 0.0005, -0.5
 DRIVERS = np.array([[1, -1], [-1, 1], [1, -1], [-1, 1], [1, 1]])  # from good, and from bad
+
+
+class CentreSettings(ModelSettings):
+    driver_weight: float = Field(4, gt=0, le=100)
+    """The weight of `good` and `bad`. At 1 they cannot overrule what has been learnt."""
 
 
 class BrainCentres(Model):
@@ -26,6 +32,7 @@ class BrainCentres(Model):
 
     name = "brain-centres"
     needs = ("good", "bad")
+    settings: CentreSettings
     modulatory_state = ("w",)
 
     def declare(self) -> None:
@@ -43,10 +50,9 @@ class BrainCentres(Model):
         s, colours = self.s, self.colours
         level, learnt = s[VTA:].sum(), self.w @ colours
         actions = (1 + level) * (learnt[:VTA] + RIVALRY * s[[FLEE, FIND]])
-        drive = concatenate([actions, learnt[VTA:], 0]) + DRIVERS @ self.named_inputs(
-            x, *self.needs
-        )
-        self.s, self.colours = _relaxed(s, drive), _relaxed(colours, x[self.seen])
+        driven = self.settings.driver_weight * DRIVERS @ self.named_inputs(x, *self.needs)
+        self.s = _relaxed(s, concatenate([actions, learnt[VTA:], 0]) + driven)
+        self.colours = _relaxed(colours, x[self.seen])
         hebbian = (LEARNING * level * (s[:FOREBRAIN] - POTENTIATION_LEVEL))[:, None] * colours
         self.w = clip(self.w + hebbian + FORGETTING * (FIRST_WEIGHT - self.w), 0, 1)
         return 2 * self.s[:VTA] - 1

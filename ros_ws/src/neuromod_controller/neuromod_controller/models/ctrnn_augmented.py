@@ -36,7 +36,7 @@ class AugmentedCtrnn(Model):
     settings: AugmentedSettings
 
     def declare(self) -> None:
-        neurons, unit = self.network(self.settings.neurons), 4 if self.settings.mirrored else 2
+        neurons, unit = self.layer(self.settings.neurons), 4 if self.settings.mirrored else 2
         self.half = len(neurons) // 2
         if len(neurons) % unit or self.half < len(self.outputs):
             raise InputError(

@@ -4,7 +4,6 @@ import numpy as np
 from pydantic import Field
 
 from neuromod_core.lanes import (
-    Axis,
     Value,
     as_value,
     choice,
@@ -20,11 +19,6 @@ from neuromod_core.lanes import (
 from neuromod_core.model import Model, NetworkSettings, Portrait
 
 LOWERS, RAISES = 0, 2  # values of gas_type; 1 emits nothing
-
-
-def sides(neurons: Axis, mirrored: bool) -> Value | float:
-    """Return -1 for each neuron that is the mirror image of the one before it, else 1."""
-    return where(np.arange(len(neurons)) % 2 == 1, -1, 1) if mirrored else 1.0
 
 
 class NoGasSettings(NetworkSettings):
@@ -118,7 +112,7 @@ class ReducedGasNet(NoGas):
         self.gas = state(neurons)
 
     def _across(self) -> Value:
-        return (self.place_x - 0.5) * sides(self.neurons, self.settings.mirrored)
+        return (self.place_x - 0.5) * self.sides(self.neurons)
 
     def _reach(self) -> Value:
         if not self.settings.spatial:

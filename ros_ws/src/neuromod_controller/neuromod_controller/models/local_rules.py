@@ -24,7 +24,7 @@ RATE_STEP, FIRST_WEIGHTS, CALM = 0.3, 0.1, (0.2, 0.8)
 class LocalSettings(NetworkSettings):
     neurons: int = Field(4, ge=1, le=MOST_NEURONS)
     """How many neurons there are. The first ones are the outputs."""
-    gain: float = Field(4, gt=0, le=1000)
+    gain: float = Field(12, gt=0, le=1000)
     """The slope of the sigmoid, and so how far a weight of at most 1 can move a neuron."""
 
 

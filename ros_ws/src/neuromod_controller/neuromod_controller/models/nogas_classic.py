@@ -5,7 +5,6 @@ import math
 import numpy as np
 from pydantic import Field
 
-from neuromod_controller.models.gasnet_reduced import sides
 from neuromod_core.lanes import (
     Value,
     atan2,
@@ -72,12 +71,12 @@ class ClassicNoGas(Model):
 
     def _across(self, x: Value) -> Value:
         """Return each x from the midline, with right-hand twins flipped."""
-        return (x - 0.5) * sides(self.neurons, self.settings.mirrored)
+        return (x - 0.5) * self.sides(self.neurons)
 
     def _offsets(self, x: Value, y: Value) -> tuple[Value, Value]:
         """Return the way [to, from] from these points to the neurons, as their owners see it."""
         dx = self._across(self.place_x)[:, None] - self._across(x)
-        return dx * sides(self.neurons, self.settings.mirrored), self.place_y[:, None] - y
+        return dx * self.sides(self.neurons), self.place_y[:, None] - y
 
     def decode(self) -> None:
         count = len(self.neurons)

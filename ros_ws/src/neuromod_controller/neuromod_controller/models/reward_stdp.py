@@ -33,7 +33,7 @@ class RewardStdp(Model):
         u_i' = k u_i + sum_j w_ij f_j,    f_i' = [u_i' > 16 mV], after which u_i' = 0
         P_i' = k P_i + f_i',    xi_ij = P_j f_i - P_i f_j,    k = exp(-1/20)
         mstdp:    w_ij += 0.1 r xi_ij
-        mstdpet:  z_ij' = exp(-1/25) z_ij + xi_ij / 25,    w_ij += 0.625 r z_ij
+        mstdpet:  z_ij' = exp(-1/25) z_ij + 0.625 xi_ij / 25,    w_ij += r z_ij
 
     r is the input `reward`, which answers the last step's spikes. Weights start uniform in, and
     stay in, [0, 5] mV, or [-5, 0] from inhibitory neurons. An input of 1 makes its neurons fire at
@@ -66,9 +66,10 @@ class RewardStdp(Model):
         )
 
     def step(self, x: Value) -> Value:
+        to_hidden, to_outputs = self.w_in @ self.f_in, self.w_out @ self.f
         self._learn(self.named_inputs(x, "reward")[0])
-        self.u_out, self.f_out = _integrated(self.u_out, self.w_out @ self.f)
-        self.u, self.f = _integrated(self.u, self.w_in @ self.f_in)
+        self.u, self.f = _integrated(self.u, to_hidden)
+        self.u_out, self.f_out = _integrated(self.u_out, to_outputs)
         luck = self.clock.uniform("input spikes", 0, 1 / TOP_FIRING_CHANCE, self.f_in.shape)
         self.f_in = luck < x[self.driver]
         self.p_in = spike_trace(self.p_in, self.f_in, RETENTION)
@@ -80,15 +81,15 @@ class RewardStdp(Model):
         if self.settings.relative:
             reward -= self.usual_reward
             self.usual_reward = fade(self.usual_reward + AVERAGING * reward)
-        rate = RATES[self.settings.rule] * reward
-        is_traced = self.settings.rule == "mstdpet"
-        scale = 1 / ELIGIBLE_STEPS if is_traced else rate
-        early = timing(self.f_in, self.p_in, scale * self.f, scale * self.p)
-        late = timing(self.f, self.p, scale * self.f_out, scale * self.p_out)
+        rate, is_traced = RATES[self.settings.rule], self.settings.rule == "mstdpet"
+        scale = 1 / ELIGIBLE_STEPS if is_traced else reward
+        # Scaling the vectors, and not the matrices, also lets the weights change in place.
+        early = timing(rate * self.f_in, rate * self.p_in, scale * self.f, scale * self.p)
+        late = timing(rate * self.f, rate * self.p, scale * self.f_out, scale * self.p_out)
         if is_traced:
             self.z_in = fade(math.exp(-1 / ELIGIBLE_STEPS) * self.z_in + early)
             self.z_out = fade(math.exp(-1 / ELIGIBLE_STEPS) * self.z_out + late)
-            early, late = rate * self.z_in, rate * self.z_out
+            early, late = reward * self.z_in, reward * self.z_out
         self.w_in = clip(self.w_in + early, self.least, self.least + MOST_WEIGHT_MV)
         self.w_out = clip(self.w_out + late, 0, MOST_WEIGHT_MV)
 

@@ -1,7 +1,6 @@
 """One modulatory channel: from its sources, over its range and through time, to its receivers."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from neuromod_controller.models.design_space.axes import PROPERTIES, ChannelSettings
 from neuromod_controller.models.drnn import in_window
@@ -116,10 +115,7 @@ class Channel(Part):
 
     def _placed(self, places: Value, axis: Axis) -> tuple[Value, Value]:
         """Return x from the midline, and y. Mirror twins lie on opposite sides."""
-        sides: NDArray[np.intp] | int = 1
-        if self.model.settings.mirrored:
-            sides = np.sign(np.subtract(axis.twins or (), np.arange(len(axis))))
-        return (places[:, 0] - 0.5) * sides, places[:, 1]
+        return (places[:, 0] - 0.5) * self.model.sides(axis), places[:, 1]
 
     def _emitted(self, x: Value, y: Value) -> Value:
         """Return e, per sender or [receiver, sender]."""

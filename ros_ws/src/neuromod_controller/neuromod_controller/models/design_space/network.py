@@ -120,7 +120,8 @@ class DesignSpace(Model):
             rate = self._now("rate", self.eta)
             rate = self._one_of("rule", rate, lambda: [-rate, 0])
             self.learnt = clip(self.learnt + abcd(self.terms, rate, sources, y), -LIMIT, LIMIT)
-        opposite = [*reversed(range(len(self.outputs))), *range(len(self.outputs), len(y))]
+        sides = self.outputs.twins or range(len(self.outputs))[::-1]
+        opposite = [*sides, *range(len(sides), len(y))]
         motors = self._one_of("motor-swap", y, lambda: [y[opposite]])[: len(self.outputs)]
         outputs, changed = (
             clip(self._scaled("motors", motors), -1, 1),
