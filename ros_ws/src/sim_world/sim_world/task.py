@@ -1,7 +1,7 @@
 """The contract of a task. A task lays out episodes and scores them, and never knows its engine."""
 
 from collections.abc import Mapping
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -94,6 +94,10 @@ class Task(Part, Named):
 
     def markers(self) -> list[Marker]:
         return []
+
+    def route(self, seed: int) -> Any:
+        """If the interface has guidance, return rows of x and y in metres, with the goal last."""
+        raise NotImplementedError(f"{type(self).__name__} has no route()")
 
     def out_of_time(self, steps: Like) -> Value:
         return self.clock.step + 1 >= steps
