@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from hashlib import sha256
 from importlib.util import find_spec
@@ -67,7 +68,7 @@ class Ros:
         from rclpy.executors import SingleThreadedExecutor
 
         self.domain, self.folder, self.processes = domain, folder, []
-        self.context = rclpy.Context()
+        self.context, self._threads = rclpy.Context(), {}
         rclpy.init(args=[], context=self.context)
         self.executor = SingleThreadedExecutor(context=self.context)
         self.node = self.add(rclpy.create_node("test", context=self.context))
@@ -76,6 +77,22 @@ class Ros:
         """Spin a node that was made with `context=ros.context`, and destroy it at the end."""
         self.executor.add_node(node)
         return node
+
+    def run(self, node):
+        """Spin such a node in a thread of its own, to the end of the test or until `stop`."""
+        from rclpy.executors import SingleThreadedExecutor
+
+        executor = SingleThreadedExecutor(context=self.context)
+        executor.add_node(node)
+        self._threads[node] = executor, threading.Thread(target=executor.spin, daemon=True)
+        self._threads[node][1].start()
+        return node
+
+    def stop(self, node):
+        executor, thread = self._threads.pop(node)
+        executor.shutdown()
+        thread.join()
+        node.destroy_node()
 
     def start(self, *command):
         """Start a program. "neuromod" and "python" are this environment's."""
@@ -118,6 +135,8 @@ class Ros:
         for process in running:
             process.send_signal(signal.SIGCONT)
             process.terminate()
+        for node in list(self._threads):
+            self.stop(node)
         for node in self.executor.get_nodes():
             node.destroy_node()
         self.executor.shutdown()
@@ -151,6 +170,12 @@ def ros(domain, tmp_path):
     graph = Ros(domain, tmp_path)
     yield graph
     graph.close()
+
+
+@pytest.fixture
+def slow():
+    if not os.environ.get("NEUROMOD_SLOW_TESTS"):
+        pytest.skip("builds or downloads for half a minute: set NEUROMOD_SLOW_TESTS=1")
 
 
 def built(package):

@@ -41,3 +41,20 @@ def isolated(environment: Mapping[str, str], domain: int) -> dict[str, str]:
     """Return the environment with discovery held to this domain and this machine."""
     kept = {name: value for name, value in environment.items() if name not in _WAYS_OUT}
     return kept | {"ROS_DOMAIN_ID": str(domain), "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
+@contextmanager
+def isolated_here(domain: int) -> Iterator[None]:
+    """Within this, new ROS contexts, nodes and processes are `isolated`."""
+    before = dict(os.environ)
+    _replace_environment(isolated(before, domain))
+    try:
+        yield
+    finally:
+        _replace_environment(before)
+
+
+def _replace_environment(wanted: Mapping[str, str]) -> None:
+    for name in os.environ.keys() - wanted.keys():
+        del os.environ[name]
+    os.environ.update(wanted.items() - os.environ.items())
