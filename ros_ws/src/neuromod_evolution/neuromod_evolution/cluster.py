@@ -1,6 +1,7 @@
 """Workers on other machines, through a running Dask scheduler. They need no shared disk."""
 
 import copy
+import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -38,7 +39,9 @@ class Cluster:
                 "give the address that it printed, such as tcp://127.0.0.1:8786"
             ) from None
         self._address = address
-        self._parcels: dict[tuple[Path, ...], Any] = {}
+        self._parcels: dict[str, Any] = {}
+        if not self.count:
+            logging.getLogger(__name__).warning("%s has no workers yet; waiting for one", address)
 
     @property
     def count(self) -> int:
@@ -61,13 +64,14 @@ class Cluster:
 
     def _parcel(self, job: Job) -> Any:
         """Return the future of the files that the job's experiments read, for workers to share."""
-        paths = tuple(path for own in job if isinstance(own, Experiment) for path in own.files())
-        if paths and paths not in self._parcels:
+        experiments = [own for own in job if isinstance(own, Experiment)]
+        tasks = repr([stage.task for own in experiments for stage in own.course])
+        if tasks not in self._parcels:
+            parcel = Parcel.of(path for own in experiments for path in own.files())
             # Unlike scattered data, a result is made again if its worker dies.
-            self._parcels[paths] = self._client.submit(
-                partial(copy.copy, Parcel.of(paths)), pure=False
-            )
-        return self._parcels.get(paths)
+            sent = partial(copy.copy, parcel)
+            self._parcels[tasks] = self._client.submit(sent, pure=False) if parcel.files else None
+        return self._parcels[tasks]
 
     def close(self) -> None:
         self._client.close()

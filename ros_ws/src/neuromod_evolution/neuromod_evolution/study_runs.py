@@ -170,7 +170,7 @@ class _Forecast:
             return
         status = self._status
         expected = sum(self._seconds[family] * count for family, count in self._left.items())
-        if status.done - status.kept >= 2 * status.workers:
+        if status.done - status.kept >= 2 * max(status.workers, 1):
             pace = (time.monotonic() - self._began) / self._expected_so_far
         else:
             pace = 1 / max(min(status.workers, self._left.total()), 1)
