@@ -41,11 +41,13 @@ def robustness(
 ) -> "Robustness":
     """Find where latency, gain, friction, noise, dropout and mounting error break a controller."""
     from neuromod_controller.controller import load_controller
+    from neuromod_evolution.experiment import parse_overrides
     from neuromod_evolution.pairing import experiment_of
     from neuromod_evolution.robustness import robustness_in
 
     loaded = load_controller(controller)
-    experiment = experiment_of(loaded, controller, overrides, "pybullet")
+    changes = {"engine.planar_rays": True} | dict(parse_overrides(overrides))
+    experiment = experiment_of(loaded, controller, changes, "pybullet")
     if experiment.engine.kind.name != "pybullet":
         raise InputError("--robustness runs in PyBullet; do not set engine")
     return robustness_in(experiment, loaded, episodes, seed, workers)

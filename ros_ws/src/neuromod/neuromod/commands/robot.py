@@ -1,7 +1,7 @@
 """`robot import`, `robot calibrate` and `robot probe`: three sources of a robot file."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,9 +9,11 @@ import typer
 
 from neuromod import options
 from neuromod.printing import show, table
+from neuromod.ros_options import RosCommand, Seconds, require_ros, ros_arguments
 from neuromod_core.errors import InputError
 
 if TYPE_CHECKING:
+    from neuromod_controller.checkup.probing import Probed
     from neuromod_controller.robots.calibration import Calibration
     from neuromod_controller.robots.importing import Imported
     from neuromod_core.robot import Robot
@@ -127,6 +129,46 @@ def _changes(before: "Robot", after: "Robot") -> Iterator[tuple[str, str, str]]:
             yield key, str(old[key]), str(new)
 
 
+def robot_probe(
+    out: str | Path | None = None,
+    robot: str | Path | None = None,
+    seconds: float = 3,
+    ros_args: Sequence[str] = (),
+) -> "Probed":
+    """Listen to a running robot, and write it to `out` if that is given."""
+    require_ros()
+    from neuromod_controller.checkup.probing import probe
+    from neuromod_controller.robots.robot_text import commented
+    from neuromod_controller.ros.surveying import survey_robot
+    from neuromod_core.files import check_is_new, write_new
+    from neuromod_core.robot import load_robot
+
+    if out is not None:
+        check_is_new(Path(out))
+    base = load_robot(robot, "--robot") if robot else None
+    probed = probe(survey_robot(seconds, ros_args), base, Path(out or "robot").stem)
+    if out is not None:
+        notes = ["Probed from a running robot.", *(f"- {note}" for note in probed.notes)]
+        write_new(Path(out), commented(probed.robot, notes))
+    return probed
+
+
+def probe_command(
+    context: typer.Context,
+    out: Out,
+    robot: Annotated[
+        str | None,
+        typer.Option(help="The robot file or name that gives the body, if no URDF is published."),
+    ] = None,
+    seconds: Seconds = 3,
+    json: options.Json = False,
+) -> None:
+    """Make a robot file from the topics, rates and scan layout of a running robot."""
+    probed, notes = robot_probe(out, robot, seconds, ros_arguments(context))
+    text = f"Wrote {out}:\n{_summary(probed)}" + (f"\nAssumed:\n{_bullets(notes)}" if notes else "")
+    show({"robot": probed.as_data(), "assumptions": notes, "file": out}, text, json)
+
+
 def _xacro_argument(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
@@ -164,7 +206,12 @@ def register(app: typer.Typer) -> None:
     robot = typer.Typer(help="Make a robot file from a URDF, a bag or a running robot.")
     robot.command("import")(import_command)
     robot.command("calibrate")(calibrate_command)
+    robot.command("probe", cls=RosCommand)(probe_command)
     app.add_typer(robot, name="robot")
 
 
-VERBS = {"robot_import": robot_import, "robot_calibrate": robot_calibrate}
+VERBS = {
+    "robot_import": robot_import,
+    "robot_calibrate": robot_calibrate,
+    "robot_probe": robot_probe,
+}

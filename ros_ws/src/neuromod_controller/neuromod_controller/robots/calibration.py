@@ -63,7 +63,7 @@ def calibrate(
         if not log.commands or len(log.odometry) < 10:
             raise InputError("holds too few commands or poses; record half a minute of driving")
         motion = Motion(np.array(log.commands), np.array(log.odometry), robot.turning_track_m)
-        fit, lidar = fit_motion(motion, Drive.of(robot)), log.survey.fit()
+        fit, lidar = fit_motion(motion, robot), log.survey.fit()
     changes = _drive_ranges(fit, robot) | {"command_type": log.command_type}
     if lidar:
         changes["lidar"] = _lidar_ranges(lidar)

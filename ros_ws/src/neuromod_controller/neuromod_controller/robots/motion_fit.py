@@ -21,6 +21,8 @@ WINDOW_S = 0.25
 _TICK_S = 0.005
 _BLOCK_S = 2.0  # errors further apart than this count as independent
 _LEAST_MOTION_S = 3.0
+_TIMEOUT_S = 0.5
+_OUTLIER = 8  # times an ordinary error
 _HELD_OUT = 0.3  # of the time in motion, at its end
 
 
@@ -100,11 +102,12 @@ class MotionFit(NamedTuple):
     error_after_mps: float  # and of a fit to the stretch before it
 
 
-def fit_motion(motion: Motion, given: Drive) -> MotionFit:
-    moving = _moving(motion)
+def fit_motion(motion: Motion, robot: Robot) -> MotionFit:
+    given, moving = Drive.of(robot), _usable(motion, robot.max_speed_mps)
     drive, spread = _fit(motion, given, moving)
-    standing_errors_mps = motion.speeds[moving] * [1, motion.half_track_m]
-    if abs(motion.errors_mps(drive)[moving]).mean() >= 0.7 * abs(standing_errors_mps).mean():
+    standing = motion.speeds * [1, motion.half_track_m]  # the errors of predicting no motion
+    missed, whole = (np.quantile(abs(e[moving]), 0.8) for e in (motion.errors_mps(drive), standing))
+    if missed >= 0.7 * whole:
         raise InputError(
             "the odometry does not follow the commands; check --command-topic and --odom-topic"
         )
@@ -117,39 +120,57 @@ def fit_motion(motion: Motion, given: Drive) -> MotionFit:
     return MotionFit(drive, spread, held_out_from_s, before, after)
 
 
-def _moving(motion: Motion) -> NDArray[np.bool_]:
+def _usable(motion: Motion, top_speed_mps: float) -> NDArray[np.bool_]:
     """Return the windows in which the robot was told to move, or may still be slowing down."""
-    moving = np.zeros(len(motion.start_s), bool)
+
+    def is_enough(windows: NDArray[np.bool_]) -> bool:
+        return bool(np.diff(motion.start_s) @ windows[1:] >= _LEAST_MOTION_S)
+
+    fastest_mps = np.zeros(len(motion.start_s))  # wheel that was asked for within the last second
     if len(motion.start_s) and motion.start_s[-1] > motion.command_s[0]:
-        for latency_s in (0, 0.5, 1):
-            moving |= (abs(motion.predict(Drive(latency_s, 0, 1, 1, 1))) > 1e-6).any(axis=1)
-    if np.diff(motion.start_s) @ moving[1:] < _LEAST_MOTION_S:
+        asked = [motion.predict(Drive(delay_s, 0, 1, 1, 1)) for delay_s in np.linspace(0, 1, 5)]
+        fastest_mps = (np.abs(asked) @ [1, motion.half_track_m]).max(axis=0)
+    usable = fastest_mps > 1e-6
+    if not is_enough(usable):
         raise InputError(
             f"the robot is driven for under {_LEAST_MOTION_S:g} s; "
             "record half a minute of starts, stops and turns"
         )
-    return moving
+    # A base may cap its speed, and may stop by itself when commands cease.
+    latest = np.maximum(np.searchsorted(motion.command_s, motion.end_s) - 1, 0)
+    is_streamed = len(motion.command_s) > 1 and np.median(np.diff(motion.command_s)) < _TIMEOUT_S
+    is_fresh = (motion.end_s - motion.command_s[latest] < _TIMEOUT_S) | (not is_streamed)
+    is_fresh |= ~motion.commands[latest].any(axis=1)
+    reached_mps = np.quantile(abs(motion.speeds[usable]) @ [1, motion.half_track_m], 0.95)
+    is_uncapped = (fastest_mps < 1.02 * top_speed_mps) | (reached_mps > 1.15 * top_speed_mps)
+    for wanted in (is_fresh, is_uncapped):
+        if is_enough(usable & wanted):
+            usable &= wanted
+    return usable
 
 
 def _fit(motion: Motion, given: Drive, chosen: NDArray[np.bool_]) -> tuple[Drive, Drive]:
+    """Return the best figures and their standard errors."""
+
     def errors(figures: Any) -> Array:
-        return motion.errors_mps(Drive(*figures))[chosen].ravel()
+        return motion.errors_mps(Drive(*figures))[chosen]
 
     def with_prior(figures: Any, scale: float) -> Array:
         return np.append(errors(figures) / scale, (figures - np.array(given)) / _PRIOR_SPREAD)
 
     starts = [Drive(latency_s, 0.1, 1, 1, 1) for latency_s in np.arange(0.01, 1.5, 0.05)]
     figures = np.array(min(starts, key=lambda drive: float(abs(errors(drive)).sum())))
-    for _ in range(2):  # the first round finds how large an ordinary error is
-        scale = max(float(np.quantile(abs(errors(figures)), 0.9)), 1e-5)
-        found = least_squares(
-            with_prior, figures, bounds=(_LEAST, _MOST), loss="soft_l1", args=(scale,)
-        )
+    for loss in ("soft_l1", "soft_l1", "linear"):  # each round finds the size of an ordinary error
+        sizes = abs(errors(figures))
+        scale = max(float(np.quantile(sizes, 0.75)), 1e-4)
+        if loss == "linear":  # without the bumps, and the jumps of a pose that was reset
+            chosen = chosen.copy()
+            chosen[chosen] = sizes.max(axis=1) < _OUTLIER * scale
+        found = least_squares(with_prior, figures, bounds=(_LEAST, _MOST), loss=loss, args=(scale,))
         figures = found.x
 
     # A sandwich estimate over blocks of time, since neighbouring windows share their errors.
-    count = len(figures)
-    pulls = (found.jac * (found.fun / (1 + found.fun**2) ** 0.25)[:, None])[:-count]
+    pulls = (found.jac * found.fun[:, None])[: -len(figures)]
     blocks = np.repeat((motion.start_s[chosen] - motion.start_s[0]) // _BLOCK_S, 2).astype(int)
     sums = np.array([np.bincount(blocks, pull) for pull in pulls.T])
     bread = np.linalg.pinv(found.jac.T @ found.jac)

@@ -195,7 +195,7 @@ def _heading(pair: tuple[Wheel, Wheel], notes: list[str]) -> float:
     """Return the way ahead. CAD exports often break the rule that it is the base frame's x."""
     left, right = sorted(pair, key=lambda wheel: -wheel.centre[1])
     leftward = left.centre - right.centre
-    if leftward[1] > _PARALLEL * _apart_m(pair):
+    if abs(leftward[0]) < 1e-3 * _apart_m(pair):
         return 0.0
     if right.link.is_named(r"left|(^|_)l(_|$)"):
         leftward = -leftward
