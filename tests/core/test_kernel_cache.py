@@ -1,0 +1,51 @@
+import pytest
+
+from neuromod_core.lanes import jit, state, trace
+from neuromod_core.lanes.native import Native
+
+
+@pytest.fixture
+def times(tmp_path, monkeypatch):
+    """Multiply 2 by a number in a compiled kernel, as a new process would."""
+    monkeypatch.setenv("NEUROMOD_CACHE", str(tmp_path / "cache"))
+
+    def multiply(factor):
+        monkeypatch.setattr(jit, "_loaded", {})
+        x = state()
+        program = trace(lambda: x * factor)
+        machine = Native([program])
+        machine[x] = 2
+        return machine.result(program)
+
+    return multiply
+
+
+def test_a_cached_kernel_is_not_compiled_again(times, monkeypatch):
+    assert times(3) == 6
+    monkeypatch.setattr(jit, "_compile", None)
+    assert times(3) == 6
+
+
+def test_changed_code_is_never_served_from_the_cache(times):
+    assert [times(3), times(4), times(3)] == [6, 8, 6]
+
+
+@pytest.mark.parametrize("damage", [lambda a, b: b"", lambda a, b: a[:-9], lambda a, b: b])
+def test_a_damaged_or_swapped_entry_is_compiled_again(times, tmp_path, damage):
+    times(3), times(4)
+    first, second = (tmp_path / "cache").iterdir()
+    a, b = first.read_bytes(), second.read_bytes()
+    first.write_bytes(damage(a, b))
+    second.write_bytes(damage(b, a))
+    assert [times(3), times(4)] == [6, 8]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(times, tmp_path):
+    (tmp_path / "cache").write_text("a file, not a folder")
+    assert times(3) == 6
+
+
+def test_old_entries_are_dropped(times, tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "MOST_CACHED_KERNELS", 3)
+    assert [times(factor) for factor in range(3, 9)] == list(range(6, 18, 2))
+    assert len(list((tmp_path / "cache").iterdir())) <= 3
