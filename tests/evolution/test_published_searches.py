@@ -44,7 +44,7 @@ def test_each_segment_of_the_ring_is_filled_by_its_best_with_one_copy_unchanged(
 
 def test_soltoggios_mutations_are_mostly_tiny_and_seldom_large():
     search, rng = search_for("soltoggio")
-    genomes = np.full((2000, search.space.length), 0.5, np.float32)
+    genomes = np.full((10_000, search.space.length), 0.5, np.float32)
     search.mutate(genomes, rng)
     for size in (0.1, 0.001):  # exp(-180 u) > size if u < -log(size) / 180
         for moved in (genomes > 0.5 + size, genomes < 0.5 - size):
