@@ -7,13 +7,13 @@ FIX_ERROR = (0.02, 0.02, 0.02)  # metres, metres and radians: a localiser is up 
 
 
 class Odometry(Part):
-    """Dead reckoning that drifts, put right every `fix_every` steps as a localiser would.
+    """Dead reckoning that drifts, put right every `fix_every` steps (if not 0) by a localiser.
 
     Each episode draws three errors within ± `drift`: a share of the distance, a share of each
     turn, and radians per metre.
     """
 
-    def __init__(self, clock: Clock, drift: float, fix_every: int | None) -> None:
+    def __init__(self, clock: Clock, drift: float, fix_every: int) -> None:
         self.clock, self.drift, self.fix_every = clock, drift, fix_every
         self.rates, self.error = state(3), state(3)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from sim_world.maps.planner import Planner
 
 PATH_POINTS = 256
+_FIGURES = 20  # in a course's row, before its obstacles
 _ROUTES = 1024  # per purpose, where starts and goals are drawn
 _BUILT_WITHIN_M = 15  # of the path: how much of a large map PyBullet and pictures get
 _NOWHERE = (1000, 1000, 0.01)  # an obstacle for which there was no room
@@ -78,8 +80,9 @@ class Course(NamedTuple):
 
     @classmethod
     def of(cls, row: Any) -> "Course":
-        frames = Frame(*row[8:14]), Frame(*row[14:20])
-        return cls(*row[:8], *frames, Discs(*row[20:].reshape(3, (len(row) - 20) // 3)))
+        fine, coarse, discs = row[8:14], row[14:_FIGURES], row[_FIGURES:]
+        obstacles = Discs(*discs.reshape(3, len(discs) // 3))
+        return cls._make([*row[:8], Frame(*fine), Frame(*coarse), obstacles])
 
 
 class Courses:
@@ -100,10 +103,10 @@ class Courses:
         self.atlas = Atlas([outline.grid for outline in outlines], rules.radius_m, rules.reach_m)
         routes = 1 if all(outline.start and outline.goal for outline in outlines) else _ROUTES
         blocks = [np.tile(numbers, math.ceil(routes / len(numbers))) for numbers in maps]
-        self._map_of, self._counts = np.concatenate(blocks), np.array(list(map(len, blocks)))
-        self._firsts = self._counts.cumsum() - self._counts
+        self._map_of, self._counts = np.concatenate(blocks), list(map(len, blocks))
+        self._firsts = list(accumulate(self._counts[:-1], initial=0))
         total = len(self._map_of)
-        self._rows = Table(np.zeros((total, 20 + 3 * rules.obstacles), np.float32))
+        self._rows = Table(np.zeros((total, _FIGURES + 3 * rules.obstacles), np.float32))
         self._paths = Table(np.zeros((total, PATH_POINTS, 2), np.float32))
         self._is_laid_out = np.zeros(total, bool)
         self._sites: dict[int, Site] = {}

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from neuromod_core.errors import InputError
@@ -35,6 +36,12 @@ def find_maps(patterns: Iterable[str]) -> list[Path]:
 
 
 def describe_map(path: Path) -> MapFile | FloorPlan:
+    return _described(path.absolute(), path, path.exists() and path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=MOST_MAPS)
+def _described(full_path: Path, path: Path, changed_ns: int) -> MapFile | FloorPlan:
+    """Hundreds of files are asked for whenever a task is made, and YAML is slow to parse."""
     if path.suffix.lower() in (".pgm", ".png"):
         raise InputError(f"{path}: this is a map's image; give the YAML file that names it")
     data = merged({}, read_yaml(path))

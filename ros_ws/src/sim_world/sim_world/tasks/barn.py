@@ -122,7 +122,7 @@ class Barn(Navigate):
             shift = where(self.is_practice, self.clock.uniform("spread", shape=(3,)), 0)
             self.place(x + shift[0] * settings.spread_m, y, heading + 0.5 * shift[1])
             if settings.guidance == "goal":
-                self.goal += as_value([shift[2] * settings.spread_m, 0])
+                self.goal += shift[2] * [settings.spread_m, 0]
 
     def is_late(self, step: Step) -> Value:
         from_start_m = hypot(step.pose.x - self.placement[0], step.pose.y - self.placement[1])

@@ -1,6 +1,6 @@
 """Driving to a goal, on maps or in generated worlds."""
 
-import os
+import math
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
@@ -31,6 +31,7 @@ from sim_world.task import STANDARD_PERIOD_S, Step, TaskSettings, WheeledTask
 from sim_world.vector_field import VectorField
 
 Coordinate = Annotated[float, Field(ge=-1e5, le=1e5)]
+FAR_M = 3
 GOAL_COLOUR, PATH_COLOUR = "#2e9e5b", "#9ccfb0"
 _NOT_OF_LAYOUT = ("guidance", "lookahead_m", "drift", "fix_every_s", "practice")
 
@@ -69,7 +70,7 @@ class CourseSettings(TaskSettings):
     """Odometry errs by up to this share of distance and of turning, and radians per metre."""
     fix_every_s: float | None = Field(10, gt=0)
     """How often a localiser corrects the odometry; null for never."""
-    practice: Practice = Practice()
+    practice: Practice = Practice.model_construct()
 
     def files(self) -> list[Path]:
         """Return every file that the task reads."""
@@ -96,7 +97,11 @@ class NavigateSettings(CourseSettings):
         return Site(f"generated world {number}", grid, self.start, self.goal)
 
 
-@lru_cache(maxsize=2)
+def _stamps(files: list[Path]) -> tuple[Any, ...]:
+    return tuple((file, file.is_file() and file.stat().st_mtime_ns) for file in files)
+
+
+@lru_cache(maxsize=1)
 def _courses(settings: CourseSettings, rules: Rules, stamps: tuple[Any, ...]) -> Courses:
     """Tasks are made again and again, and share this. `stamps` change with the files."""
     if settings.maps:
@@ -132,11 +137,14 @@ class Navigate(WheeledTask):
             self.is_open,
         )
         layout = settings.model_copy(update=dict.fromkeys(_NOT_OF_LAYOUT))
-        self.courses = _courses(layout, rules, _stamps(settings))
+        self.courses = _courses(layout, rules, _stamps(settings.files()))
         self.guidance = Guidance(
-            mode=settings.guidance, lookahead_m=settings.lookahead_m, tolerance_m=self.tolerance_m
+            mode=settings.guidance,
+            lookahead_m=settings.lookahead_m,
+            tolerance_m=self.tolerance_m,
+            far_m=FAR_M,
         )
-        fix_every = settings.fix_every_s and max(round(settings.fix_every_s / self.period_s), 1)
+        fix_every = math.ceil((settings.fix_every_s or 0) / self.period_s - 1e-6)
         self.odometry = Odometry(self.clock, settings.drift, fix_every)
         self.row, self.goal = state(self.courses.row_length), state(2)
         self.margin_m, self.patience = state(), state()
@@ -282,11 +290,3 @@ class Navigate(WheeledTask):
             / maximum(self.travelled_m + self.tolerance_m, length_m),
             "smoothness": maximum(1 - roughness, 0),
         }
-
-
-def _stamps(settings: CourseSettings) -> tuple[Any, ...]:
-    """Return what changes when a map, or any file beside it, is written."""
-    paths = find_maps(settings.maps or ())
-    folders = sorted({path.parent for path in paths})
-    entries = (entry for folder in folders for entry in os.scandir(folder) if entry.is_file())
-    return *paths, *((entry.name, entry.stat().st_mtime_ns) for entry in entries)
