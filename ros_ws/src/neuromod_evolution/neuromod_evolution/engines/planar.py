@@ -82,7 +82,8 @@ class Planar(Engine):
         seeds = np.require(np.atleast_2d(seeds), np.uint32, ["C", "W"])
         if genomes.shape[1] != self.encoding.length or len(seeds) not in (1, len(genomes)):
             raise ValueError(f"genomes {genomes.shape} and seeds {seeds.shape} do not fit")
-        self.world.task.prepare(seeds)
+        with self.setting_up():
+            self.world.task.prepare(seeds)
         # Padding costs its square, and each size a compilation: round sizes up a little.
         sizes = self.encoding.sizes(genomes)
         grain = np.where(sizes > 16, 4, 2)
