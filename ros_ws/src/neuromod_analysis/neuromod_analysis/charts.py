@@ -70,7 +70,7 @@ class Scale:
         if high - low <= 1e-9 * abs(high):
             low, high = low - (abs(low) / 10 or 1), high + (abs(high) / 10 or 1)
         rough = (high - low) / 5
-        power = 10 ** math.floor(math.log10(rough))
+        power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * k for k in (1, 2, 2.5, 5, 10) if power * k >= rough * (1 - 1e-9))
         ticks = step * np.arange(math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6) + 1)
         self.low, self.high = (low, high) if snug else (ticks[0], ticks[-1])
@@ -244,4 +244,5 @@ def _thinned(series: Series) -> Series:
             total = np.add.reduceat(np.where(known, values, 0.0), starts)
             return total / np.add.reduceat(known.astype(int), starts)
 
-    return Series(series.label, *map(means, series[1:5]), series.colour, series.style)
+    x, y, low, high = map(means, series[1:5])
+    return series._replace(x=x, y=y, low=low, high=high)

@@ -26,6 +26,7 @@ def analyze(
     controller: str | Path,
     out: str | Path | None = None,
     *,
+    effort: float = 1,
     episodes: int | None = None,
     seed: int = 0,
     hold: Mapping[str, float] | list[str] | None = None,
@@ -36,7 +37,10 @@ def analyze(
     """Find out why a controller works, and write a page with the answers and their pictures."""
     from neuromod_analysis.reporting.analysis_page import write_analysis
 
-    return write_analysis(controller, out, episodes, seed, hold or {}, overrides, figures, workers)
+    return write_analysis(
+        controller, out, effort=effort, episodes=episodes, seed=seed, hold=hold or {},
+        overrides=overrides, figures=figures, workers=workers,
+    )  # fmt: skip
 
 
 def report(
@@ -56,9 +60,12 @@ def report(
 def analyze_command(
     controller: options.Controller,
     out: Out = None,
+    effort: Annotated[
+        float, typer.Option(help="Allow so many times the usual work, for long episodes.")
+    ] = 1,
     episodes: Annotated[
         int | None,
-        typer.Option(help="Try every lesion on so many. By default, what a few seconds allow."),
+        typer.Option(help="Try every lesion on so many. By default, what the effort allows."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Which set of test episodes to use.")] = 0,
     hold: Annotated[
@@ -72,8 +79,8 @@ def analyze_command(
 ) -> None:
     """Say why a controller works: lesions, modulation, memory and attractors."""
     explanation = analyze(
-        controller, out, episodes=episodes, seed=seed, hold=hold, overrides=changes or (),
-        figures=figures, workers=workers,
+        controller, out, effort=effort, episodes=episodes, seed=seed, hold=hold,
+        overrides=changes or (), figures=figures, workers=workers,
     )  # fmt: skip
     paragraphs = [
         f"{question}\n{textwrap.indent(textwrap.fill(answer, 96, break_on_hyphens=False), '  ')}"

@@ -67,19 +67,22 @@ class Circuit:
         """Return the next states and the outputs. `time` picks the random numbers, if any."""
         memory = self._memory(states, inputs) | {self.model.clock.step: np.full(1, float(time))}
         memory = _run(self._step, memory)
-        return self._rows(memory), memory[self._step.result].T
+        rows, outputs = self._rows(memory), memory[self._step.result].T
+        points = max(len(rows), len(outputs), len(np.atleast_2d(states)))
+        return _wide(rows.T, points).T, _wide(outputs.T, points).T
 
     def run(self, states: ArrayLike, inputs: Iterable[Inputs]) -> tuple[Array, Array]:
         """Take a step for each of the inputs. Return the last states, and [step, point, output]."""
         outputs = []
         for time, x in enumerate(inputs):
             states, answer = self.step(states, x, time)
-            outputs.append(np.broadcast_to(answer, (len(states), answer.shape[1])))
+            outputs.append(answer)
         return np.asarray(states), np.array(outputs)
 
     def activity(self, states: ArrayLike) -> Array:
         """Return each neuron's activity, in [-1, 1]."""
-        return _run(self._activity, self._memory(states))[self._activity.result].T
+        columns = _run(self._activity, self._memory(states))[self._activity.result]
+        return _wide(columns, len(np.atleast_2d(states))).T
 
     @property
     def has_memory(self) -> bool:
@@ -127,7 +130,7 @@ class Circuit:
             if not flow:
                 return self.step(states, inputs)[0][:, fast]
             memory = _run(self._rates, self._memory(states, inputs))
-            return _joined([memory[rates[name]] for name in self.fast]).T
+            return _wide(_joined([memory[rates[name]] for name in self.fast]), len(points)).T
 
         return System(rule, len(fast), flow)
 
@@ -173,7 +176,7 @@ def _joined(parts: list[Array]) -> Array:
 
 
 def _wide(part: Array, points: int) -> Array:
-    return part if part.shape[1] == points else np.repeat(part, points, axis=1)
+    return np.repeat(part, points, axis=1) if part.shape[1] < points else part
 
 
 def _run(program: Program, memory: Memory) -> Memory:

@@ -1,7 +1,9 @@
 """Run all the experiments on one controller."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +13,12 @@ from neuromod_analysis.dynamics.circuit import Circuit
 from neuromod_analysis.inspection.anatomy import Anatomy
 from neuromod_analysis.inspection.attractors import Attractors, find_attractors
 from neuromod_analysis.inspection.bank import Bank
-from neuromod_analysis.inspection.lesions import Damage, candidates, judged, run_lesions
+from neuromod_analysis.inspection.gym_bank import GymBank
+from neuromod_analysis.inspection.lesions import Damage, Lesion, candidates, judged, run_lesions
 from neuromod_analysis.inspection.memory import Memory, find_memory
-from neuromod_analysis.inspection.survey import THOROUGH, Effort, Survey, TooLong, survey
+from neuromod_analysis.inspection.survey import THOROUGH, Effort, Survey, survey
 from neuromod_controller.controller import Controller
+from neuromod_core.errors import InputError
 from neuromod_core.lanes.native import LANES
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.seeds import Purpose, episode_seeds
@@ -30,13 +34,13 @@ class Analysis:
     anatomy: Anatomy
     survey: Survey
     cue: str  # the name of what the task has the controller remember, if anything
-    episodes: int  # of each lesion
-    fitness: float  # of the intact controller, on those
-    success: float
-    damages: list[Damage]
-    untested: int  # lesions that the effort did not cover
     memory: Memory | None  # None without a cue, or if the effort did not cover it
     attractors: Attractors
+    episodes: int  # of each lesion; 0 if the effort covered none
+    damages: list[Damage]
+    untested: Counter[str]  # lesions that the effort did not cover, by kind
+    fitness: float  # of the intact controller, on those episodes
+    success: float
 
     def damages_of(self, *kinds: str) -> list[Damage]:
         return [damage for damage in self.damages if damage.kind in kinds]
@@ -51,7 +55,7 @@ class Analysis:
                 one._asdict() | {"fitness": one.fitness._asdict(), "success": one.success._asdict()}
                 for one in self.damages
             ],
-            "untested_lesions": self.untested,
+            "untested_lesions": self.untested.total(),
             "memory": memory
             and {
                 "cue": self.cue,
@@ -88,39 +92,41 @@ def analyze_in(
     hold: Mapping[str, float] | None = None,
     workers: int | None = None,
 ) -> Analysis:
-    """Analyse the controller on test episodes of an experiment whose engine is planar.
+    """Analyse the controller on test episodes of the experiment.
 
     With `episodes`, every lesion is tried on so many, whatever the effort.
     """
-    bank, anatomy = Bank(experiment, controller), Anatomy(controller)
-    circuit = Circuit(bank.problem.blueprint, controller.genes, controller.size)
-    circuit.inputs(hold or {})  # refuses an unknown name before any work
-    seen = survey(bank, effort, seed)
-    lesions = every = list(candidates(anatomy, seen))
-    if episodes is None:
-        affordable = effort.work / seen.work_per_episode
-        vital = sum(lesion.kind != "link" for lesion in every)
-        count = max(int(affordable / _LINK_EPISODES), min(vital, int(affordable / LANES)), 2)
-        lesions = every[:count]
-        rounds = int(affordable / (len(lesions) + 1) / LANES)
-        episodes = int(np.clip(rounds * LANES, LANES, effort.episodes))
-    seeds = episode_seeds(Purpose.TEST, episodes, seed)
-    outcomes = run_lesions(experiment, controller, lesions, seeds, workers)
-    fitness, success = (float(outcomes[k][0].mean(dtype=float)) for k in ("fitness", "success"))
-    memory = None
-    if bank.task.remembered and circuit.has_memory:
-        with suppress(TooLong):
-            memory = find_memory(bank, anatomy, seen, effort)
+    kind = {"planar": Bank, "gymnasium": GymBank}.get(experiment.engine.kind.name)
+    if kind is None:
+        raise InputError("--set engine: analysis runs on the planar engine; leave it out")
+    with closing(kind(experiment, controller)) as bank:
+        anatomy = Anatomy(controller)
+        circuit = Circuit(bank.problem.blueprint, controller.genes, controller.size)
+        circuit.inputs(hold or {})  # refuses an unknown name before any work
+        seen, cue = survey(bank, effort, seed), bank.task.remembered
+        memory = find_memory(bank, anatomy, seen, effort) if cue and circuit.has_memory else None
+        attractors = find_attractors(bank, circuit, seen, effort, hold or {})
+    every = list(candidates(anatomy, seen))
+    lesions, episodes = (every, episodes) if episodes else _affordable(every, seen, effort)
+    scores, damages = [math.nan, math.nan], []
+    if episodes:
+        seeds = episode_seeds(Purpose.TEST, episodes, seed)
+        outcomes = run_lesions(experiment, controller, lesions, seeds, workers)
+        scores = [float(outcomes[name][0].mean(dtype=float)) for name in ("fitness", "success")]
+        damages = judged(lesions, outcomes)
+    untested = Counter(lesion.kind for lesion in every[len(lesions) :])
     return Analysis(
-        circuit,
-        anatomy,
-        seen,
-        bank.task.remembered,
-        episodes,
-        fitness,
-        success,
-        judged(lesions, outcomes),
-        len(every) - len(lesions),
-        memory,
-        find_attractors(bank, circuit, seen, effort, hold or {}),
+        circuit, anatomy, seen, cue, memory, attractors, episodes, damages, untested, *scores
+    )
+
+
+def _affordable(lesions: list[Lesion], seen: Survey, effort: Effort) -> tuple[list[Lesion], int]:
+    """Return the first so many lesions, and how many episodes each can have."""
+    total = effort.work / seen.work_per_episode
+    if total < 3 * LANES or not seen.is_whole:
+        return [], 0
+    vital = sum(lesion.kind != "link" for lesion in lesions)
+    lesions = lesions[: max(int(total / _LINK_EPISODES), min(vital, int(total / LANES) - 1))]
+    return lesions, int(
+        np.clip(total / (len(lesions) + 1) // LANES * LANES, LANES, effort.episodes)
     )

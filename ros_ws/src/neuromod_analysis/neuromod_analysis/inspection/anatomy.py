@@ -105,10 +105,8 @@ class Anatomy:
         field, cells = self._fields[name], self.cells[name]
         if len(field.shape) != 1 or field.size > _LONGEST_LISTED:
             return [Site(f"matrix {name}" if len(field.shape) > 1 else name, cells)]
-        if (
-            self._emitters is not None
-            and (self._origins("gas", [name]).get(name, -1) == np.arange(field.size)).all()
-        ):
+        emitted = self._origins("gas", [name]).get(name)
+        if emitted is not None and emitted.shape[-1] == field.size:
             return [Site(f"gas of neuron {n}", cells[[n]], n) for n in range(field.size)]
         return [Site(f"{name}[{n}]", cells[[n]]) for n in range(field.size)]
 

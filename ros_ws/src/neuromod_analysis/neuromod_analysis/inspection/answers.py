@@ -11,6 +11,7 @@ from neuromod_analysis.inspection.memory import ALONE_STEPS, SUCCESS, Memory, Tr
 from neuromod_analysis.page import number
 
 _MOST_NAMED = 5
+_TRY_HARDER = "neuromod analyze can do more, given a higher --effort."
 
 
 def answers(analysis: Analysis) -> dict[str, str]:
@@ -40,10 +41,15 @@ def _counted(count: int, noun: str) -> str:
 def _change(analysis: Analysis, damage: Damage) -> str:
     if abs(analysis.success - damage.success.mean) >= 0.1:
         return f"success goes from {analysis.success:.0%} to {damage.success.mean:.0%}"
-    return f"fitness goes from {number(analysis.fitness)} to {number(damage.fitness.mean)}"
+    before, after = number(analysis.fitness), number(damage.fitness.mean)
+    return (
+        f"fitness stays {before}" if before == after else f"fitness goes from {before} to {after}"
+    )
 
 
 def _what_matters(analysis: Analysis) -> str:
+    if not analysis.damages_of("neuron", "sensor", "link") and analysis.untested:
+        return f"Episodes are too long to try lesions; {_TRY_HARDER}"
     sentences, worst = [], None
     for kind in ("neuron", "sensor", "link"):
         tried = analysis.damages_of(kind)
@@ -65,7 +71,7 @@ def _what_matters(analysis: Analysis) -> str:
             f" For {_counted(unclear, 'part')}, {analysis.episodes} episodes are too few to tell."
         )
     if analysis.untested:
-        text += f" {_counted(analysis.untested, 'weaker part')} went untested."
+        text += f" {_counted(analysis.untested.total(), 'more part')} went untested."
     return text
 
 
@@ -73,6 +79,8 @@ def _modulation(analysis: Analysis) -> str:
     noun, tried = analysis.anatomy.modulation, analysis.damages_of("modulation")
     if noun is None:
         return "This model has no gas or plasticity to switch off."
+    if analysis.untested["modulation"]:
+        return f"Its {noun} is active, but episodes are too long to try doing without."
     if not tried:
         return f"It does not use its {noun}, which never becomes active."
     off, steady = (
@@ -80,7 +88,7 @@ def _modulation(analysis: Analysis) -> str:
     )
     evidence = f"with {noun} off, {_change(analysis, off)}"
     if off.verdict == "spare":
-        return f"It does not use its {noun}: {evidence}."
+        return f"It does not need its {noun}: {evidence}."
     if off.verdict == "unclear":
         return (
             f"Whether it uses its {noun} is unclear from {analysis.episodes} episodes: {evidence}."
@@ -106,7 +114,11 @@ def _memory(analysis: Analysis) -> str:
     if not analysis.circuit.has_memory:
         return "The network has no memory: its outputs follow from its present inputs alone."
     if memory is None:
-        why = "Episodes are too long to trace the cue." if analysis.cue else "This task has no cue."
+        why = (
+            f"Episodes are too long to trace the cue; {_TRY_HARDER}"
+            if analysis.cue
+            else "This task has no cue."
+        )
         return f"{why} {_echo(analysis.attractors)}"
     if not memory.holders:
         pose = "the robot's own position carries it, or " * bool(
@@ -148,9 +160,10 @@ def _echo(attractors: Attractors) -> str:
 
 def _rhythms(attractors: Attractors) -> str:
     rhythms = attractors.rhythms
-    periods = [str(rhythm.period) for rhythm in rhythms if rhythm.period]
+    periods = [rhythm.period for rhythm in rhythms if rhythm.period]
+    commonest = listed([str(period) for period in sorted(periods[:3])], last="or")
     verbs = {
-        "oscillating": f"oscillates with period {listed(periods[:3], last='or')}",
+        "oscillating": f"oscillates with period {commonest}",
         "steady": "comes to rest",
         "drifting": "drifts slowly",
         "irregular": "moves irregularly",
@@ -168,7 +181,8 @@ def _rhythms(attractors: Attractors) -> str:
     share = attractors.moves_outputs
     reach = "reaches the outputs" if share else "never reaches the outputs"
     reach += f" in {share:.0%} of cases" * (0 < share < 1)
-    return f"{text} The oscillation is in {who}, and {reach}."
+    which = f"The one of period {periods[0]}" if len(periods) > 1 else "The oscillation"
+    return f"{text} {which} is in {who}, and {reach}."
 
 
 def _equilibria(analysis: Analysis) -> str:

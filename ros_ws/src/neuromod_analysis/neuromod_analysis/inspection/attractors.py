@@ -22,7 +22,7 @@ _NOISY_TOLERANCE, _ALIKE = 0.05, 0.02
 class Attractors(NamedTuple):
     rhythms: dict[Rhythm, float]  # the share of moments from which held inputs lead to each
     oscillators: list[int]  # the neurons that usually take part in the commonest oscillation
-    moves_outputs: float  # the share of all oscillations that reach the outputs
+    moves_outputs: float  # the share of cases in which that one reaches the outputs
     example: Array  # [step, neuron]: of that oscillation, or else of the commonest rhythm
     inputs: Array  # under which the equilibria were sought
     is_chosen: bool  # whether the user set any of them; the others have their medians
@@ -49,15 +49,14 @@ def find_attractors(
     shown = next((one for one, _ in counts if one.period), counts[0][0])
     alike = np.array([one == shown for one in found])
     swings = np.ptp(activity[alike], axis=1) > 2 * tolerance
-    oscillating = outputs[[bool(one.period) for one in found]]
-    felt = (np.ptp(oscillating, axis=1) > 2 * tolerance).any(1)
+    felt = (np.ptp(outputs[alike], axis=1) > 2 * tolerance).any(1)
     inputs = circuit.inputs(hold, np.median(lived.inputs, axis=0))
     return Attractors(
         {one: count / len(found) for one, count in counts},
         np.flatnonzero(swings.mean(0) >= swings.mean(0).max(initial=1e-9) / 2).tolist()
         if shown.period
         else [],
-        float(felt.sum() / max(len(felt), 1)),
+        float(felt.mean()) if shown.period else 0,
         activity[alike.argmax()],
         inputs,
         bool(hold),

@@ -60,8 +60,14 @@ class Bank:
         self._look_rows = [self._rows(field) for field in look.result]
         self._score_rows = self._rows(*(engine.report.result[k] for k in ("fitness", "success")))
         self.work_per_step = _work(engine.sense, think, engine.act)  # of one robot
-        self.work_per_round = LANES * self.work_per_step + _CALL_WORK
         self._load(controller)
+
+    @property
+    def work_per_round(self) -> int:
+        return LANES * self.work_per_step + _CALL_WORK
+
+    def close(self) -> None:
+        self._engine.close()
 
     def _traced_look(self) -> tuple[Value, ...]:
         chain, task = self._engine.chain, self.task

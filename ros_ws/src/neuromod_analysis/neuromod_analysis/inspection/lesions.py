@@ -73,7 +73,7 @@ class Lesionable(Model):
     def _impose(self, role: Role) -> None:
         for name, field in self.fields_of(role).items():
             if name in self._guards:
-                level = read(self._guards[name][1])
+                level = getattr(self, f"level of {name}")
                 write(field, where(level == level, level, read(field)))
 
     def decode(self) -> None:
@@ -98,7 +98,7 @@ class Lesionable(Model):
 
 
 def candidates(anatomy: Anatomy, survey: Survey) -> Iterator[Lesion]:
-    """Yield a lesion of each part that is active, with the strongest links before the others."""
+    """Yield a lesion of each part that is active, the most informative first."""
     inputs, states = survey.lived.inputs, survey.lived.state
     means = states.mean(0, dtype=float)
     moves = varies(np.vstack([states, anatomy.born]))
@@ -113,9 +113,6 @@ def candidates(anatomy: Anatomy, survey: Survey) -> Iterator[Lesion]:
         cells = np.concatenate([site.cells for site in anatomy.modulatory])
         yield lesion("modulation", MODULATION_OFF, cells)
         yield lesion("modulation", MODULATION_STEADY, cells, means)
-        gases = [gas for gas in anatomy.gases() if moves[gas.cells].any()]
-        for site in gases * (len(gases) > 1) + active:
-            yield lesion("modulator", site.label, site.cells)
     changes = varies(states)
     for site in anatomy.neurons:
         if changes[site.cells].any():
@@ -123,6 +120,9 @@ def candidates(anatomy: Anatomy, survey: Survey) -> Iterator[Lesion]:
     for number in np.flatnonzero(varies(inputs)).tolist():
         name = anatomy.model.interface.input_names[number]
         yield Lesion("sensor", name, {INPUTS: (number, inputs[:, number].mean())})
+    gases = [gas for gas in anatomy.gases() if moves[gas.cells].any()]
+    for site in gases * (len(gases) > 1) + active * (len(active) > 1):
+        yield lesion("modulator", site.label, site.cells)
     for link in sorted(anatomy.links(means), key=lambda link: -abs(link.weight)):
         yield Lesion("link", link.label, {name: (at, 0) for name, at in link.elements.items()})
 
@@ -153,6 +153,8 @@ def run_lesions(
         return encoding.row(genes)
 
     every, size = [{}, *(one.held for one in lesions)], max(_MOST_NUMBERS // encoding.length, 1)
+    # Other engines' workers are processes, to which a class made here cannot travel.
+    workers = workers if experiment.engine.kind.name == "planar" else 1
     with experiment.open_engine(problem, encoding, workers) as engine:
         parts = [
             engine.evaluate(np.array([row(held) for held in every[first : first + size]]), seeds)

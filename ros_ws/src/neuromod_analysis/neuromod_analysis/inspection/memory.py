@@ -14,12 +14,12 @@ from neuromod_analysis.dynamics.system import Array
 from neuromod_analysis.inspection.anatomy import Anatomy, Site
 from neuromod_analysis.inspection.bank import Bank, Moment
 from neuromod_analysis.inspection.lesions import margin
-from neuromod_analysis.inspection.survey import Effort, Survey, TooLong
+from neuromod_analysis.inspection.survey import Effort, Survey
 from neuromod_core.interface import Signal
 from neuromod_core.lanes.native import LANES
 
 ALONE_STEPS = 2000
-_TIMES, _MOST_SITES = 20, 24
+_TIMES, _MOST_SITES, _FEWEST = 20, 24, 4
 _SHOWN = 0.25  # the share of an input's variance that the cue explains while it is on show
 _MISLED = 0.25  # the share of episodes that a transplant must spoil
 _SUFFICES = 0.85  # of the effect of transplanting everything
@@ -82,15 +82,18 @@ class _Surgeon:
         return np.nan_to_num(bank.scores)
 
 
-def find_memory(bank: Bank, anatomy: Anatomy, survey: Survey, effort: Effort) -> Memory:
+def find_memory(bank: Bank, anatomy: Anatomy, survey: Survey, effort: Effort) -> Memory | None:
+    """Return None if the episodes are too long for the effort."""
     sites, information = anatomy.sites(), survey.cue_information(survey.seen.state)
     told = {site.label: information[:, site.cells].max(1) for site in sites}
-    length = int(np.median(survey.lengths))
-    times = np.unique(np.linspace(1, length, _TIMES + 1)[:-1].astype(int)).tolist()
-    runs = 2 * (len(times) + 2 * min(len(sites), _MOST_SITES))
-    affordable = int(2 * effort.work / (runs * survey.lengths.max() * 0.6 * bank.work_per_round))
-    if not affordable:
-        raise TooLong
+    # How many runs of 16 episodes the effort buys. On average, they start halfway.
+    runs = 4 * effort.work / (survey.lengths.max() * bank.work_per_round)
+    most_times, most_sites = np.clip([runs / 6, runs / 6], 0, [_TIMES, _MOST_SITES]).astype(int)
+    if most_times < _FEWEST or not survey.is_whole:
+        return None
+    affordable = max(int(runs / (2 * most_times + 4 * min(len(sites), most_sites))), 1)
+    moments = np.linspace(1, np.median(survey.lengths), most_times + 1)[:-1]
+    times = np.unique(moments.astype(int)).tolist()
     surgeon = _Surgeon(bank, survey, min(effort.groups, affordable), times)
     by_time = {time: surgeon.transplant(time, sites) for time in times}
     shown = _shown(bank, survey)
@@ -105,7 +108,7 @@ def find_memory(bank: Bank, anatomy: Anatomy, survey: Survey, effort: Effort) ->
     best = [time for time in decisive if by_time[time].loss(score) >= _SUFFICES * peak]
     time = best[len(best) // 2]
     sample = abs(survey.steps - time).argmin()
-    sites = _most_telling(sites, {label: own[sample] for label, own in told.items()})
+    sites = _most_telling(sites, {label: own[sample] for label, own in told.items()}, most_sites)
     alone = [(site, surgeon.transplant(time, [site])) for site in sites]
     alone.sort(key=lambda pair: pair[1].loss(score))
     holders, together = [site for site, _ in alone], by_time[time]
@@ -123,7 +126,7 @@ def find_memory(bank: Bank, anatomy: Anatomy, survey: Survey, effort: Effort) ->
 
 def _shown(bank: Bank, survey: Survey) -> tuple[int, int] | None:
     signals = [isinstance(item, Signal) for item in bank.model.interface.inputs]
-    on = (survey.cue_information(survey.seen.inputs[..., signals]) > _SHOWN).any(1)
+    on = survey.cue_information(survey.seen.inputs[..., signals]).max(1, initial=0) > _SHOWN
     if not on.any():
         return None
     first = on.argmax()
@@ -140,12 +143,12 @@ def _decisive(by_time: dict[int, Transplant], score: int) -> list[int]:
     return [time for time, own in zip(by_time, is_decisive, strict=True) if own]
 
 
-def _most_telling(sites: list[Site], information: dict[str, float]) -> list[Site]:
+def _most_telling(sites: list[Site], information: dict[str, float], most: int) -> list[Site]:
     """Keep the number of sites down, by treating those that go least with the cue as one."""
-    if len(sites) <= _MOST_SITES:
+    if len(sites) <= most:
         return sites
     ranked = sorted(sites, key=lambda site: -information[site.label])
-    kept, rest = {site.label for site in ranked[: _MOST_SITES - 1]}, ranked[_MOST_SITES - 1 :]
+    kept, rest = {site.label for site in ranked[: most - 1]}, ranked[most - 1 :]
     lumped = Site("the rest of the state", np.concatenate([site.cells for site in rest]))
     return [site for site in sites if site.label in kept] + [lumped]
 

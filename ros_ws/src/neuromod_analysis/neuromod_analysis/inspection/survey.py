@@ -14,7 +14,7 @@ from neuromod_core.lanes.native import LANES
 from neuromod_evolution.seeds import Purpose, Seeds, episode_seeds
 
 MOST_SAMPLES, MOST_NUMBERS = 300, 4_000_000
-_FIRST_TRIAL_STEPS = 1000
+_FEWEST_STEPS, _FIRST_TRIAL_STEPS = 200, 1000
 VARIES = 1e-4  # the least range that counts as a change
 
 
@@ -32,19 +32,16 @@ class Effort(NamedTuple):
 QUICK, THOROUGH = Effort(5e9, 128, 2, 24), Effort(4e10, 512, 4, 200)
 
 
-class TooLong(Exception):
-    """The episodes do not end within the effort allowed."""
-
-
 @dataclass(frozen=True)
 class Survey:
-    """Evenly spaced samples of whole episodes."""
+    """Evenly spaced samples of episodes."""
 
     seeds: Seeds
     steps: Array  # [sample]: how many had been made
     running: Array  # [sample, episode]
     seen: Look  # [sample, episode, element]
     lengths: Array  # [episode], in steps, to within a sample
+    is_whole: bool  # false if the effort did not last to the ends of the episodes
     has_trials: bool
     work_per_episode: float
 
@@ -75,22 +72,21 @@ def varies(series: Array) -> Array:
 
 
 def survey(bank: Bank, effort: Effort, seed: int = 0) -> Survey:
-    """Run test episodes, and raise TooLong if they would use up the effort by themselves."""
+    """Watch up to 64 test episodes, or the beginnings of 16 if they are very long."""
     seeds = episode_seeds(Purpose.TEST, 4 * LANES, seed)
-    most_steps = effort.work / bank.work_per_round / 2
+    most_steps = max(effort.work / bank.work_per_round / 2, _FEWEST_STEPS)
     bank.begin(seeds[:LANES])
     has_trials = False
     while bank.step < min(_FIRST_TRIAL_STEPS, most_steps) and bank.running.any() and not has_trials:
         bank.run(bank.step + 1)
         has_trials = int(Event.NEW_TRIAL) in bank.events
     bank.run(most_steps)
-    if bank.running.any():
-        raise TooLong
-    groups = seeds.reshape(-1, LANES)[: max(int(most_steps / bank.step), 1)]
+    is_whole, length = not bank.running.any(), bank.step
+    groups = seeds.reshape(-1, LANES)[: max(int(most_steps / length), 1)]
     numbers = groups.size * sum(part.shape[1] for part in bank.look())
     samples = min(MOST_SAMPLES, max(MOST_NUMBERS // numbers, 4))
-    stride = math.ceil(bank.step / samples) | 1  # an even one would miss every other beat
-    watched = [_watched(bank, own, stride, 2 * samples) for own in groups]
+    stride = math.ceil(length / samples) | 1  # an even one would miss every other beat
+    watched = [_watched(bank, own, stride, samples * (1 + is_whole)) for own in groups]
     count = max(len(looks) for looks, _ in watched)
 
     def joined(series: list[list[Array]]) -> Array:
@@ -103,7 +99,7 @@ def survey(bank: Bank, effort: Effort, seed: int = 0) -> Survey:
     lengths = steps[running.sum(0) - 1]
     # A damaged or scripted controller may well take the longest time that any episode took.
     work = bank.work_per_step * float(lengths.mean() + lengths.max()) / 2
-    return Survey(groups.ravel(), steps, running, seen, lengths, has_trials, work)
+    return Survey(groups.ravel(), steps, running, seen, lengths, is_whole, has_trials, work)
 
 
 def _watched(bank: Bank, seeds: Seeds, stride: int, most: int) -> tuple[list[Look], list[Array]]:

@@ -9,7 +9,7 @@ from typing import Any
 from neuromod_analysis.figure_files import save_figures
 from neuromod_analysis.inspection.analysis import Analysis, analyze_in
 from neuromod_analysis.inspection.answers import answers
-from neuromod_analysis.inspection.survey import TooLong
+from neuromod_analysis.inspection.survey import THOROUGH
 from neuromod_analysis.page import write_page
 from neuromod_analysis.reporting.findings import findings
 from neuromod_analysis.reporting.subject import Subject
@@ -18,7 +18,7 @@ from neuromod_core.files import check_is_new
 from neuromod_evolution.experiment import Overrides
 from neuromod_evolution.pairing import experiment_of
 
-MOST_EPISODES = 100_000
+MOST_EPISODES, MOST_EFFORT = 100_000, 10_000
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class Explanation:
 def write_analysis(
     source: str | Path,
     out: str | Path | None = None,
+    *,
+    effort: float = 1,
     episodes: int | None = None,
     seed: int = 0,
     hold: Mapping[str, float] | Iterable[str] = (),
@@ -53,24 +55,25 @@ def write_analysis(
     """`hold` maps inputs to the values under which equilibria are sought, or lists "NAME=VALUE"."""
     if episodes is not None and not 2 <= episodes <= MOST_EPISODES:
         raise InputError(f"--episodes: should be from 2 to {MOST_EPISODES:,}, got {episodes}")
+    if not 0 < effort <= MOST_EFFORT:
+        raise InputError(f"--effort: should be above 0 and at most {MOST_EFFORT:,}, got {effort}")
     held = dict(hold) if isinstance(hold, Mapping) else dict(map(_held_input, hold))
     subject = Subject.load(source)
     path, experiment = (
         subject.page("analysis", out),
         experiment_of(subject.controller, source, overrides),
     )
-    if experiment.engine.kind.name != "planar":
-        raise InputError("--set engine: analysis runs on the planar engine; leave it out")
     if figures is not None:
         check_is_new(Path(figures))
-    try:
-        analysis = analyze_in(
-            experiment, subject.controller, seed=seed, episodes=episodes, hold=held, workers=workers
-        )
-    except TooLong:
-        raise InputError(
-            f"{source}: episodes are too long to analyse; shorten them with --set task.KEY=VALUE"
-        ) from None
+    analysis = analyze_in(
+        experiment,
+        subject.controller,
+        THOROUGH._replace(work=effort * THOROUGH.work),
+        seed=seed,
+        episodes=episodes,
+        hold=held,
+        workers=workers,
+    )
     words, pictures = answers(analysis), findings(analysis)
     write_page(path, "analysis.html", subject=subject, answers=words, findings=pictures)
     if figures is not None:

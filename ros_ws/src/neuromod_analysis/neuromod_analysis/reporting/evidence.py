@@ -1,57 +1,76 @@
 """Run the episodes that a report shows, within a fixed amount of work."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from neuromod_analysis.inspection.analysis import Analysis
-from neuromod_analysis.inspection.survey import QUICK
+from neuromod_analysis.inspection.survey import QUICK, Survey
 from neuromod_controller.controller import Controller
 from neuromod_core.errors import InputError
+from neuromod_core.lanes.random import BALANCE
 from neuromod_evolution.evaluation import Evaluation, evaluate_in
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.pairing import experiment_of
 from neuromod_evolution.recording import Recorder, Recording
+from neuromod_evolution.seeds import Purpose, episode_seeds
+from sim_world.task import Task
 
 MOST_PATHS = MOST_PHYSICAL = 8
 PATH_STEPS, REPLAY_STEPS = 12_000, 5000  # of all paths together, and of one replay
-PHYSICS_STEPS = 2000  # with a few beams and a period of 0.1 s; fewer where a step costs more
-_REPLAY_NUMBERS = 40_000
+PHYSICS_STEPS = 2200  # with a few beams and a period of 0.1 s; fewer where a step costs more
+_REPLAY_NUMBERS, _FEWEST_CHECKED = 40_000, 3
 
 
 class Episode(NamedTuple):
-    """A test episode, with its outcome on the planar engine."""
+    """A test episode, with its outcome on the planar engine if it has been run to its end."""
 
     number: int  # counted from 1
     seed: int
-    succeeded: bool
-    fitness: float
-    steps: int
+    succeeded: bool | None = None
+    fitness: float = math.nan
+    steps: int = REPLAY_STEPS
 
     @property
     def label(self) -> str:
-        return f"{'Success' if self.succeeded else 'Failure'}: episode {self.number}"
+        outcome = {True: "Success: episode", False: "Failure: episode", None: "Episode"}
+        return f"{outcome[self.succeeded]} {self.number}"
+
+
+class SpotCheck(NamedTuple):
+    """The first few test episodes in PyBullet, and the same ones' mean fitness on planar."""
+
+    episodes: int
+    successes: int
+    fitness: float
+    planar_fitness: float
 
 
 @dataclass(frozen=True)
 class Physics:
     """What PyBullet showed. `absence` says why there is nothing, if so."""
 
-    replays: dict[Episode, Recording]
-    pairs: list[tuple[Episode, Recording]]  # whole episodes, from the first test episode on
+    replays: dict[Episode, Recording] = field(default_factory=dict)
+    check: SpotCheck | None = None
     absence: str = ""
 
 
-def planar_test(
-    experiment: Experiment, controller: Controller, analysis: Analysis, workers: int | None
-) -> Evaluation:
-    affordable = int(2 * QUICK.work / analysis.survey.work_per_episode) // 16 * 16
-    episodes = int(np.clip(affordable, 16, experiment.engine.kind.usual_episodes))
-    return evaluate_in(experiment, controller, episodes, workers=workers)
+def scored(
+    experiment: Experiment, controller: Controller, survey: Survey, workers: int | None
+) -> Evaluation | None:
+    """Return the scores of as many test episodes as are affordable, if any are."""
+    if not survey.is_whole:
+        return None
+    lays_out_worlds = experiment.task.kind.prepare is not Task.prepare  # which takes milliseconds
+    most = QUICK.episodes if lays_out_worlds else experiment.engine.kind.usual_episodes
+    affordable = int(QUICK.work / survey.work_per_episode) // BALANCE * BALANCE
+    return evaluate_in(experiment, controller, min(max(affordable, BALANCE), most), workers=workers)
 
 
-def episodes_of(test: Evaluation) -> list[Episode]:
+def episodes_of(test: Evaluation | None) -> list[Episode]:
+    if test is None:
+        return [Episode(1, int(episode_seeds(Purpose.TEST, 1, 0)[0]))]
     columns = (test.outcomes[name].tolist() for name in ("success", "fitness", "steps"))
     rows = enumerate(zip(test.seeds.tolist(), *columns, strict=True), 1)
     return [Episode(n, seed, bool(won), fit, int(steps)) for n, (seed, won, fit, steps) in rows]
@@ -87,18 +106,27 @@ def in_pybullet(
     try:
         experiment = experiment_of(controller, source, engine="pybullet")
     except InputError as error:
-        return Physics({}, [], str(error).removeprefix(f"{source}: ").removeprefix("engine: "))
+        return Physics(absence=str(error).removeprefix(f"{source}: ").removeprefix("engine: "))
     with Recorder(experiment, controller) as recorder:
-        cost = controller.interface.period_s / 0.1 + len(recorder.beams) / 60
-        left, pairs = int(PHYSICS_STEPS / cost), []
-        replays = {one: record_replay(recorder, one, left) for one in replayed}
+        cost = controller.interface.period_s / 0.1 + len(recorder.beams) / 40
+        left, replays = max(int(PHYSICS_STEPS / cost), 1), {}
+        for episode in replayed:
+            if not replays or episode.steps <= left:
+                replays[episode] = record_replay(recorder, episode, left)
+                left -= len(replays[episode].events)
+        rows = []
+        # Whether an episode counts may not depend on how it goes, so none of these is cut short.
         for episode in episodes[:MOST_PHYSICAL]:
-            if episode.steps > left:
-                break
-            # None is cut short: which episodes count must not depend on how they go in PyBullet.
-            is_known = episode in replays and not replays[episode].cut_short
-            pairs.append(
-                (episode, replays[episode] if is_known else recorder.record(episode.seed, 1))
+            whole = replays.get(episode)
+            if whole is None or whole.cut_short:
+                if episode.succeeded is None or episode.steps > left:
+                    break
+                whole = recorder.record(episode.seed, 1)
+                left -= len(whole.events)
+            rows.append(
+                [float(whole.outcomes[k]) for k in ("success", "fitness")] + [episode.fitness]
             )
-            left -= len(pairs[-1][1].events)
-    return Physics(replays, pairs)
+    if len(rows) < _FEWEST_CHECKED:
+        return Physics(replays)
+    success, fitness, planar = np.mean(rows, axis=0).tolist()
+    return Physics(replays, SpotCheck(len(rows), round(success * len(rows)), fitness, planar))

@@ -1,6 +1,7 @@
 """An analysis in pictures."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -122,19 +123,20 @@ def _state_space(analysis: Analysis) -> Iterator[Figure]:
     middle = visited.mean(0)
     axes = np.linalg.svd(visited[:: len(visited) // 400 + 1] - middle, full_matrices=False)[2][:2]
 
-    def projected(states: Array) -> Array:
-        return axes @ (np.nan_to_num(states) - middle).T
+    def projected(
+        label: str, states: Array, colour: str, style: Literal["faint", "rings"]
+    ) -> Series:
+        x, y = axes @ (np.nan_to_num(states) - middle).T
+        return Series(label, x, y, colour=colour, style=style)
 
     series = []
     for episode, colour in enumerate((BLUE, ORANGE)):
         lived = survey.seen.state[survey.running[:, episode], episode][:_MOST_POINTS, fast]
-        series.append(
-            Series(f"episode {episode + 1}", *projected(lived), colour=colour, style="faint")
-        )
+        series.append(projected(f"episode {episode + 1}", lived, colour, "faint"))
     for label, colour in (("stable", TEAL), ("not stable", RED)):
         own = [one.state for one in found if (one.stability == "stable") == (label == "stable")]
         if own:
-            series.append(Series(label, *projected(np.array(own)), colour=colour, style="rings"))
+            series.append(projected(label, np.array(own), colour, "rings"))
     yield Figure(
         "state-space",
         "Where its state lives",

@@ -119,7 +119,7 @@ def _links(
     """Draw the strongest links as arrows: orange if positive, blue if negative."""
     peaks = abs(weights).max(0)
     for flat in np.argsort(peaks, axis=None, kind="stable")[-most:]:
-        to, source = np.unravel_index(flat, peaks.shape)
+        to, source = divmod(int(flat), peaks.shape[1])
         if peaks[to, source] == 0:
             continue
         own, label = weights[:, to, source], f"link {sources[source]} → {to}"

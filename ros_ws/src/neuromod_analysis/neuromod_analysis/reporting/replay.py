@@ -35,7 +35,7 @@ class Replay(NamedTuple):
     frames: int
     stride: int  # steps from one frame to the next
     poster: int
-    cut_short: bool
+    cut_short: dict[str, int]  # the steps recorded on each body that did not reach the end
     worlds: list[Figure]
     views: list[Figure]
 
@@ -64,7 +64,8 @@ def replay(
     poster = int(_POSTER * len(first))
     for figure in worlds + views:
         figure.picture.poster = poster
-    count, cut_short = max(map(len, frames.values())), any(r.cut_short for r in recordings.values())
+    count = max(map(len, frames.values()))
+    cut_short = {body: len(own.events) for body, own in recordings.items() if own.cut_short}
     return Replay(name, label, count, stride, poster, cut_short, worlds, views)
 
 
@@ -84,7 +85,7 @@ def _traces(frames: list[Frame], interface: Interface) -> Picture:
     if (levels := over_time(portraits, "modulators")) is not None:
         for kind, level in enumerate(levels.T[:_MOST_ROWS]):
             released[f"modulator {kind + 1}"] = _shades(kind, level)
-    learnt = {}
+    learnt: dict[str, Array] = {}
     for part, sources in (("input_weights", interface.input_names), ("weights", None)):
         if (weights := over_time(portraits, part)) is not None:
             moving = np.argwhere(np.ptp(weights, axis=0) > 0)

@@ -1,16 +1,13 @@
 """Write the report of a run or a controller."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from neuromod_analysis.figure_files import save_figures
 from neuromod_analysis.inspection.analysis import Analysis, analyze_in
 from neuromod_analysis.inspection.answers import answers
-from neuromod_analysis.inspection.survey import QUICK, TooLong
+from neuromod_analysis.inspection.survey import QUICK
 from neuromod_analysis.page import number, write_page
 from neuromod_analysis.picture import RED, TEAL, Figure
 from neuromod_analysis.reporting import evidence
@@ -26,9 +23,9 @@ from neuromod_core.files import check_is_new, to_yaml
 from neuromod_evolution.evaluation import Evaluation
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.pairing import experiment_of
-from neuromod_evolution.recording import Recorder, Recording
+from neuromod_evolution.recording import Recorder
 
-_PATH_WIDTH, _PATH_HEIGHT = 240, 180
+_PATH_SIZE = 240, 180
 
 
 @dataclass
@@ -41,7 +38,7 @@ class Report:
     analysis: Analysis | None = None
     findings: dict[str, list[Figure]] = field(default_factory=dict)
     test: Evaluation | None = None
-    physics: Physics = field(default_factory=lambda: Physics({}, []))
+    physics: Physics = field(default_factory=Physics)
     paths: list[Figure] = field(default_factory=list)
     replays: list[Replay] = field(default_factory=list)
     episodes: list[Episode] = field(default_factory=list)  # those replayed
@@ -79,7 +76,7 @@ def write_report(
     try:
         experiment = experiment_of(controller, source)
     except InputError as error:
-        report.notes.append(f"No episodes could be run on the planar engine. {error}")
+        report.notes.append(f"No episodes could be run. {error}")
     else:
         _investigate(report, subject, experiment, workers, test)
     write_page(
@@ -89,7 +86,6 @@ def write_report(
         report=report,
         answers=answers(report.analysis) if report.analysis else {},
         test=report.test and report.test.as_data(),
-        physical=_physical_scores(report.physics.pairs),
         experiment=to_yaml(controller.experiment),
     )
     if figures is not None:
@@ -117,17 +113,11 @@ def _investigate(
     test: Evaluation | None,
 ) -> None:
     controller = subject.controller
-    report.test = test if test and test.engine == "planar" else None
-    try:
-        report.analysis = analyze_in(experiment, controller, QUICK, workers=workers)
-        report.findings = findings(report.analysis)
-        report.test = report.test or evidence.planar_test(
-            experiment, controller, report.analysis, workers
-        )
-    except TooLong:
-        report.notes.append("Episodes are too long to analyse here; neuromod analyze does more.")
-    if report.test is None:
-        return
+    report.analysis = analysis = analyze_in(experiment, controller, QUICK, workers=workers)
+    report.findings = findings(analysis)
+    if test is None or test.engine != experiment.engine.kind.name:
+        test = evidence.scored(experiment, controller, analysis.survey, workers)
+    report.test = test
     episodes = evidence.episodes_of(report.test)
     report.episodes = evidence.for_replays(episodes)
     if controller.interface.drive:
@@ -140,33 +130,19 @@ def _investigate(
             report.replays.append(
                 replay(f"replay-{position}", episode.label, bodies, controller.interface)
             )
-        if controller.interface.drive:
-            shown = evidence.for_paths(episodes)
-            report.paths = [
-                _path(one, recorder.record(one.seed, 8, evidence.PATH_STEPS)) for one in shown
-            ]
+        if controller.interface.drive and test:
+            report.paths = [_path(recorder, one) for one in evidence.for_paths(episodes)]
 
 
-def _path(episode: Episode, recording: Recording) -> Figure:
-    view, colour = (
-        framing([recording], _PATH_WIDTH, _PATH_HEIGHT),
-        TEAL if episode.succeeded else RED,
-    )
-    world = WorldPicture(recording, view, _PATH_WIDTH, _PATH_HEIGHT)
-    last = recording.frames[-1]._replace(step=len(recording.events))
-    world.draw_markers([last])
+def _path(recorder: Recorder, episode: Episode) -> Figure:
+    """Draw a whole episode, with the robot and the markers as they were at its end."""
+    recording = recorder.record(episode.seed, 1, evidence.PATH_STEPS)
+    steps, colour = len(recording.events), TEAL if episode.succeeded else RED
+    end = [recording.frames[-1]._replace(step=steps, markers=recorder.simulation.markers())]
+    world = WorldPicture(recording, framing([recording], *_PATH_SIZE), *_PATH_SIZE)
+    world.draw_markers(end)
     world.draw_path(colour)
-    world.draw_robot([last], colour, rays=False)
+    world.draw_robot(end, colour, rays=False)
     caption = f"Fitness {number(episode.fitness)} in {episode.steps:,} steps"
+    caption += f", of which {steps:,} are shown" if recording.cut_short else ""
     return Figure(f"path-{episode.number}", episode.label, world, caption)
-
-
-def _physical_scores(pairs: Iterable[tuple[Episode, Recording]]) -> dict[str, Any] | None:
-    rows = [
-        (own.outcomes["success"], own.outcomes["fitness"], planar.succeeded, planar.fitness)
-        for planar, own in pairs
-    ]
-    if not rows:
-        return None
-    names = ("success", "fitness", "planar_success", "planar_fitness")
-    return dict(zip(names, np.mean(rows, axis=0).tolist(), strict=True), episodes=len(rows))

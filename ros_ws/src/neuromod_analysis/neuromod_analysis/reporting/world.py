@@ -78,7 +78,8 @@ class WorldPicture(Picture):
         thinned = (self._pixels(np.vstack([piece[::stride], piece[-1]])) for piece in pieces)
         outline = "".join(trails(piece[None]) for piece in thinned)
         self.path(outline, stroke=colour, stroke_width=1.8, opacity=opacity)
-        self.circle(*self._pixels(pieces[0][0]), 2.5, "start", fill=PAPER, stroke=colour)
+        x, y = self._pixels(pieces[0][0])
+        self.circle(x, y, 2.5, "start", fill=PAPER, stroke=colour)
 
     def draw_robot(self, frames: Sequence[Frame], colour: str, *, rays: bool) -> None:
         recording, places = self.recording, drawing.places(self.recording)
