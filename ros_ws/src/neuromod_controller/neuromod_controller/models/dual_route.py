@@ -37,10 +37,8 @@ class DualRoute(Model):
     def declare(self) -> None:
         self.hidden = hidden = self.layer(self.settings.neurons)
         self.w_direct = gene(self.outputs, self.inputs, span=SPAN)
-        self.w_out, self.bias_out = (
-            gene(self.outputs, hidden, span=SPAN),
-            gene(self.outputs, span=SPAN),
-        )
+        self.w_out = gene(self.outputs, hidden, span=SPAN)
+        self.bias_out = gene(self.outputs, span=SPAN)
         self.w_in, self.bias = gene(hidden, self.inputs, span=SPAN), gene(hidden, span=SPAN)
         self.h, self.o = state(hidden), state(self.outputs)
 
@@ -79,10 +77,8 @@ class DualRouteContext(DualRoute):
     def declare(self) -> None:
         super().declare()
         hidden = self.hidden
-        self.w_back, self.w_context = (
-            gene(hidden, hidden, span=SPAN),
-            gene(hidden, hidden, span=SPAN),
-        )
+        self.w_back = gene(hidden, hidden, span=SPAN)
+        self.w_context = gene(hidden, hidden, span=SPAN)
         self.bias_context = gene(hidden, span=SPAN)
         self.c = state(hidden)
 

@@ -36,7 +36,7 @@ class EventAttention(Model):
     def declare(self) -> None:
         if len(self.inputs) < len(self.outputs) or self.settings.mirrored:
             raise InputError(
-                "controller: event-attention needs an input for each output, unmirrored"
+                "controller: event-attention needs an input for each output, and cannot be mirrored"
             )
         self.attention, self.levels = state(self.inputs), state(2)  # dopamine, then serotonin
         self.active = state(self.outputs)

@@ -66,11 +66,9 @@ class GatedNetwork(Model):
         self.w, self.w_in = self.w0, self.w0_in
 
     def step(self, x: Value) -> Value:
-        sensed, before, noise = (
-            concatenate([x[self.seen], *self.constants]),
-            self.o,
-            self.settings.noise,
-        )
+        sensed = concatenate([x[self.seen], *self.constants])
+        before = self.o
+        noise = self.settings.noise
         self.o = tanh(0.5 * (self.w @ before + self.w_in @ sensed))
         self.o += self.clock.uniform("output noise", -noise, noise, self.o.shape)
         if self.settings.plasticity != "fixed":
@@ -89,8 +87,9 @@ class GatedNetwork(Model):
 
 
 class ModulatorySettings(GatedSettings):
-    neurons: int = Field(2, ge=1, le=MOST_NEURONS)
-    """How many neurons there are at first. The outputs come first, and the last is modulatory."""
+    neurons: int | None = Field(None, ge=1, le=MOST_NEURONS)
+    """How many neurons there are at first, of which the last is modulatory; null means the outputs
+    and that one."""
     most_neurons: int = Field(16, ge=1, le=MOST_NEURONS)
     """Evolution adds and deletes neurons up to this number, or up to `neurons` if that is more."""
 
@@ -112,7 +111,8 @@ class Modulatory(GatedNetwork):
     settings: ModulatorySettings
 
     def declare(self) -> None:
-        self._declare_dynamics(self.network(self.settings.neurons, self.settings.most_neurons))
+        count = self.settings.neurons or len(self.outputs) + 1 + self.settings.mirrored
+        self._declare_dynamics(self.network(count, self.settings.most_neurons))
         self.links = gene(self.neurons, self.neurons, span=(-1, 1))
         self.links_in = gene(self.neurons, self.sources, span=(-1, 1))
         self.is_modulatory = choice(self.neurons, options=2)

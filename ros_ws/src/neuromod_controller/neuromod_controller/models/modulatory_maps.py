@@ -34,10 +34,8 @@ class ModulatoryMaps(GatedNetwork):
         self._declare_dynamics(joined(*[self.outputs] * nodes))
         self.groups = self._input_groups()
         senders = nodes + len(self.groups)
-        self.edges, self.one_to_one = (
-            gene(nodes, senders, span=(-1, 1)),
-            choice(nodes, senders, options=2),
-        )
+        self.edges = gene(nodes, senders, span=(-1, 1))
+        self.one_to_one = choice(nodes, senders, options=2)
         self.is_map, self.is_modulatory = choice(nodes - 1, options=2), choice(nodes - 1, options=2)
 
     def _input_groups(self) -> list[list[int]]:

@@ -38,6 +38,8 @@ class Channel(Part):
         self, settings: ChannelSettings, model: Model, neurons: Axis, to_sensors: bool
     ) -> None:
         self.settings, self.model, self.neurons = settings, model, neurons
+        if to_sensors and not len(model.inputs):
+            raise InputError("controller.property: this task has no sensors; choose another")
         self.receivers = receivers = model.inputs if to_sensors else neurons
         is_output = np.arange(len(receivers)) < len(model.outputs)
         self.layers = np.where(is_output, OUTPUTS, HIDDEN) * (not to_sensors)

@@ -1,6 +1,6 @@
 """The base network, with every place at which a channel may act on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -27,8 +27,6 @@ from neuromod_core.lanes import (
     where,
 )
 from neuromod_core.model import Model, Portrait, joined
-
-Options = Callable[[], Sequence[Like]]
 
 
 class DesignSpace(Model):
@@ -89,10 +87,8 @@ class DesignSpace(Model):
             self.learnt = self.w
 
     def _first_channels_figures(self) -> dict[str, Value]:
-        first, names = (
-            self.channels[0],
-            self.acted_on & {"receptor", "strength", "rise", "duration"},
-        )
+        first = self.channels[0]
+        names = self.acted_on & {"receptor", "strength", "rise", "duration"}
         return {name: self._now(name, getattr(first, name, 1)) for name in sorted(names)}
 
     def _now(self, name: str, resting: Like) -> Value:
@@ -102,31 +98,31 @@ class DesignSpace(Model):
         signals = [(c, c.signal(changed if c is self.channels[0] else {})) for c in own]
         return modulated(resting, signals)
 
-    def _one_of(self, name: str, resting: Value, others: Options, *, by_row: bool = False) -> Value:
-        """Return the option that a discrete property selects. Unused ones are never traced."""
+    def _one_of(
+        self, name: str, resting: Value, others: Sequence[Like], *, by_row: bool = False
+    ) -> Value:
+        """Return the option that a discrete property selects. Unused ones are never computed."""
         if name not in self.acted_on:
             return resting
         index = self._now(name, 0)
-        return choose(index[:, None] if by_row else index, [resting, *others()])
+        return choose(index[:, None] if by_row else index, [resting, *others])
 
     def _scaled(self, name: str, value: Value) -> Value:
         return value * self._now(name, 1)[..., : len(value)] if name in self.acted_on else value
 
     def step(self, x: Value) -> Value:
-        sensed = self._one_of("sensor-swap", x, lambda: [x[list(self.inputs.twins or ())]])
+        sensed = self._one_of("sensor-swap", x, [x[list(self.inputs.twins or ())]])
         sources = concatenate([self._scaled("output", self.y), self._scaled("sensors", sensed)])
         y = self._fired(self._weights(), sources)
         if self.learns:
             rate = self._now("rate", self.eta)
-            rate = self._one_of("rule", rate, lambda: [-rate, 0])
+            rate = self._one_of("rule", rate, [-rate, 0])
             self.learnt = clip(self.learnt + abcd(self.terms, rate, sources, y), -LIMIT, LIMIT)
         sides = self.outputs.twins or range(len(self.outputs))[::-1]
         opposite = [*sides, *range(len(sides), len(y))]
-        motors = self._one_of("motor-swap", y, lambda: [y[opposite]])[: len(self.outputs)]
-        outputs, changed = (
-            clip(self._scaled("motors", motors), -1, 1),
-            self._first_channels_figures(),
-        )
+        motors = self._one_of("motor-swap", y, [y[opposite]])[: len(self.outputs)]
+        outputs = clip(self._scaled("motors", motors), -1, 1)
+        changed = self._first_channels_figures()
         self.y = y
         for channel in self.channels:
             channel.advance(x, self.y, changed if channel is self.channels[0] else {})
@@ -134,29 +130,26 @@ class DesignSpace(Model):
 
     def _weights(self) -> Value:
         w, count = self._now("weight", self.learnt if self.learns else self.w), len(self.y)
-        w = self._one_of("wiring", w, lambda: [0, w + self.spare])
+        if "wiring" in self.acted_on:
+            w = self._one_of("wiring", w, [0, w + self.spare])
         half = np.arange(count) >= count // 2
         apart = np.pad(half[:, None] != half, ((0, 0), (0, len(self.inputs))))
         counterparts = np.roll(np.arange(count), count // 2)
-        return self._one_of(
-            "subnets", w, lambda: [where(apart, 0, w), w[counterparts]], by_row=True
-        )
+        rewired = [where(apart, 0, w), w[counterparts]]
+        return self._one_of("subnets", w, rewired, by_row=True)
 
     def _arriving(self, w: Value, sources: Value) -> Value:
         """Return what each neuron gets from each source, before the weights."""
         count, now = len(self.y), sources
         if "delay" in self.acted_on:
-            sources = self._one_of("delay", sources, lambda: [self.heard], by_row=True)
+            sources = self._one_of("delay", sources, [self.heard], by_row=True)
             self.heard = now
         sources = sources.broadcast_to(w.shape)
         sent, size = sources[:, :count], abs(w[:, :count])
         second = (np.arange(count) // 2 % 2 == 1)[:, None]  # twins are treated alike
-
-        def splits() -> list[Like]:
-            by_weight = sent * size / maximum(size.sum(0), 1e-6)
-            varied = sent + np.where(second, 0.1, -0.1)
-            return [sent * (1 / count), by_weight, varied, where(second, sign(sent), sent)]
-
+        by_weight = sent * size / maximum(size.sum(0), 1e-6)
+        varied = sent + np.where(second, 0.1, -0.1)
+        splits = [sent * (1 / count), by_weight, varied, where(second, sign(sent), sent)]
         return concatenate([self._one_of("split", sent, splits), sources[:, count:]], axis=1)
 
     def _fired(self, w: Value, sources: Value) -> Value:
@@ -168,13 +161,14 @@ class DesignSpace(Model):
             gain, terms = gain + where(modulates, terms, 0).sum(), where(modulates, 0, terms)
         if "layer-gain" in self.acted_on:
             gain *= 1 + self._now("layer-gain", 0) * (1 + (np.arange(count) < len(self.outputs)))
-        u = gain * self._one_of("pooling", terms.sum(), lambda: _poolings(terms))
+        poolings = _poolings(terms) if "pooling" in self.acted_on else []
+        u = gain * self._one_of("pooling", terms.sum(), poolings)
         u += self._now("bias", self.bias)
-        y = self._one_of("shape", tanh(u), lambda: [sign(u), clip(u, -1, 1), clip(u, 0, 1)])
-        y = self._one_of("domain", y, lambda: [y * (abs(u) <= 1), y * (u > 0), y * (u < 0)])
-        y = self._one_of("quorum", y, lambda: [y * ((terms > 0).sum() >= k) for k in (1, 2, 3)])
+        y = self._one_of("shape", tanh(u), [sign(u), clip(u, -1, 1), clip(u, 0, 1)])
+        y = self._one_of("domain", y, [y * (abs(u) <= 1), y * (u > 0), y * (u < 0)])
+        y = self._one_of("quorum", y, [y * ((terms > 0).sum() >= k) for k in (1, 2, 3)])
         luck = self.clock.uniform("firing", -1, 1, y.shape)
-        return self._one_of("firing", y, lambda: [0, 1, y * (luck > 0)])
+        return self._one_of("firing", y, [0, 1, y * (luck > 0)])
 
     def portrait(self) -> Portrait:
         w, count = self._weights(), len(self.y)
