@@ -19,13 +19,12 @@ services:
     profiles: [evolve]
     command: [neuromod, evolve, "${EXPERIMENT:-avoid-turtlebot3}"]
 
-  # Dask runs whatever code it is sent, so its port is published on loopback alone.
+  # Dask runs whatever code it is sent, so the cluster has a network of its own and no port.
   scheduler:
     <<: *neuromod
     profiles: [cluster]
     command: [dask, scheduler, --port, "8786", --no-dashboard]
     networks: [cluster]
-    ports: ["127.0.0.1:8786:8786"]
     volumes: []
 
   worker:
@@ -36,6 +35,13 @@ services:
     deploy: {replicas: 2}
     networks: [cluster]
     volumes: []
+
+  study:
+    <<: *neuromod
+    profiles: [study]
+    command:
+      [neuromod, compare, "${STUDY:-three-models}", --out, "runs/${STUDY_OUT:-study}", --scheduler, "tcp://scheduler:8786"]
+    networks: [cluster]
 
   robot:
     <<: *neuromod
@@ -49,4 +55,4 @@ services:
     ipc: host  # Fast DDS talks to the host's drivers through shared memory
 
 networks:
-  cluster: {}
+  cluster: {internal: true}

@@ -170,11 +170,11 @@ def test_rviz_shows_topics_that_the_world_publishes(ros):
     assert shown <= {(p.topic_name, p.msg_type.__name__) for p in world.publishers}
 
 
-def test_the_compose_file_opens_no_port_beyond_loopback():
+def test_the_compose_file_opens_no_port():
     services = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]
     for service in services.values():
         assert (ROOT / service["build"]["dockerfile"]).is_file()
-        assert all(port.startswith("127.0.0.1:") for port in service.get("ports", ()))
+        assert "ports" not in service
     assert [name for name, own in services.items() if "network_mode" in own] == ["robot"]
 
 

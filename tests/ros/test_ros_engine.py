@@ -191,6 +191,19 @@ def test_a_world_of_ones_own_needs_two_topics(ros, root):
     )
 
 
+def test_a_robot_that_someone_disarms_is_not_armed_again_without_a_go(ros, robot):
+    controller, _ = robot("/a", lockstep=False)
+    data, engine = BRIEF | {"task": "avoid"}, running("a", lockstep=False)
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(outcomes, data, engine, 1, [3])
+        ros.until(lambda: controller.get_parameter("armed").value)
+        ros.call(SetBool, "/a/controller/arm", data=False)
+        ros.until(lambda: controller.get_parameter("armed").value or result.done())
+        assert not controller.get_parameter("armed").value
+    with pytest.raises(ConnectionError, match="only an operator's go may arm it again"):
+        result.result()
+
+
 def test_running_nodes_that_do_not_fit_are_refused(robot):
     robot("/a", lockstep=False)
     with pytest.raises(

@@ -99,6 +99,12 @@ def test_the_controller_reads_the_true_ranges_through_a_drivers_quirks(ros, worl
     assert quirks.beam_jitter or str(scan.ranges[110]) == quirks.no_return.replace("zero", "0.0")
 
 
+@pytest.mark.parametrize(("typed", "meant"), [("nan", "nan"), ("inf", "inf"), ("0.0", "zero")])
+def test_no_return_is_taken_as_typed_at_a_shell(ros, typed, meant):
+    arguments = ["--ros-args", "-p", f"no_return:={typed}", "-p", "body:=planar"]
+    assert ros.add(WorldNode(ros.context, cli_args=arguments)).settings.no_return == meant
+
+
 def test_a_khepera_has_ranges_and_the_maze_has_lights(ros, world):
     world(task="tmaze-light", robot="khepera")
     ranges, light = ros.listen(Range, "ir7"), ros.listen(Float32, "signals/light_left")

@@ -31,6 +31,7 @@ Waiting = Generator[None, None, T]
 _START_S = 120  # for a node of our own, whose death would show at once
 _REPEAT_S = 0.2  # between heartbeats, and between copies of an unanswered request
 _ASK_AGAIN_S = 1.0  # a reply can be lost while two nodes are still finding each other
+_VOUCH_S = 2.0  # heartbeats go on for this long after the episode last made progress
 _AT_REST = {"armed": False, "supervised": False}
 
 
@@ -49,7 +50,8 @@ class Terms(NamedTuple):
 class Link:
     def __init__(self, node: Node, namespace: str, terms: Terms, own: Sequence[OwnNode]) -> None:
         self.namespace, self.own, self._terms = namespace, own, terms
-        self.is_ready = self._may_be_armed = False
+        self.is_ready = self._may_be_armed = self._needs_go = False
+        self._vouched_until, self._beat_is_due = 0.0, _Pace(_REPEAT_S)
         self._report: Report | None = None
         self._request, self._fault = terms.request, ""
         prefix = namespace.rstrip("/")
@@ -83,6 +85,8 @@ class Link:
                 raise Lost(failure)
             if time.monotonic() > deadline:
                 raise Lost(silence)
+            if time.monotonic() < self._vouched_until and self._beat_is_due():
+                self._heartbeats.publish(Empty())
             yield
 
     def _call(self, client: Client, request: Any, *, repeatable: bool = False) -> Waiting[Any]:
@@ -145,7 +149,7 @@ class Link:
             if report.state == episodes.WAITING:
                 report = yield from self._wait_for_go(report)
             elif lockstep:
-                report = yield from self._follow(report)
+                report = yield from self._next(report, differing=True)
             else:
                 report = yield from self._drive(report)
         return report.outcomes
@@ -167,46 +171,47 @@ class Link:
         assert self._report
         return self._report
 
-    def _next(self, is_news: Callable[[Report], bool], silence: str) -> Waiting[Report]:
-        yield from self._until(lambda: self._report and is_news(self._report), silence)
-        assert self._report
-        return self._report
+    def _next(self, last: Report, *, differing: bool) -> Waiting[Report]:
+        """Return the next report, or if `differing`, the next that shows progress."""
+
+        def has_come() -> bool:
+            new = self._report or last
+            return (
+                (new.state, new.steps) != (last.state, last.steps) if differing else new is not last
+            )
+
+        yield from self._until(has_come, "the episode is making no progress")
+        return self._report or last
 
     def _wait_for_go(self, report: Report) -> Waiting[Report]:
         """Wait for as long as the world keeps saying that it is waiting."""
         if report.message:
             print(f"{self.namespace}: {report.message}", file=sys.stderr, flush=True)
+            self._needs_go = False
         while report.state == episodes.WAITING:
-            report = yield from self._next(lambda new: new is not report, "the world fell silent")  # noqa: B023
-        return report
-
-    def _follow(self, report: Report) -> Waiting[Report]:
-        """Return the first report that says something other than that the episode is running."""
-        while report.state == episodes.RUNNING:
-            report = yield from self._next(
-                lambda new: (new.state, new.steps) != (report.state, report.steps),  # noqa: B023
-                "the episode is making no progress",
-            )
+            report = yield from self._next(report, differing=False)
         return report
 
     def _drive(self, report: Report) -> Waiting[Report]:
         """Keep the controller armed while the episode runs, and no longer."""
+        if self._needs_go:
+            raise Lost("the controller was disarmed, and only an operator's go may arm it again")
         yield from self._insist({"supervised": True, "armed": True})
-        following, is_due = self._follow(report), _Pace(_REPEAT_S)
-        for _ in following:
-            if is_due():
-                self._heartbeats.publish(Empty())
-            yield
-        assert self._report
-        report = self._report
-        if not (yield from self._ask("armed")):
-            raise Lost("the controller was disarmed or restarted on the way")
+        is_due = _Pace(_ASK_AGAIN_S)
+        while report.state == episodes.RUNNING:
+            self._vouched_until = time.monotonic() + _VOUCH_S
+            report = yield from self._next(report, differing=True)
+            if (is_due() or report.state != episodes.RUNNING) and not (
+                yield from self._ask("armed")
+            ):
+                self._needs_go = yield from self._ask("supervised")  # false after a restart
+                raise Lost("the controller was disarmed or restarted on the way")
         yield from self._insist(_AT_REST)
         return report
 
     def disarm(self) -> Future | None:
         """Ask for it without waiting."""
-        self.is_ready = False
+        self.is_ready, self._vouched_until = False, 0.0
         return self._set.call_async(_setting(_AT_REST)) if self._may_be_armed else None
 
 

@@ -1,8 +1,8 @@
 """The world node's parameters."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from neuromod_core.settings import Settings
 
@@ -36,3 +36,9 @@ class WorldSettings(Settings):
     """What a lidar beam without a distance reads. Real drivers differ."""
     beam_jitter: int = Field(0, ge=0, le=1000)
     """Each scan has up to this many beams more or fewer, as those of an LDS-02 have."""
+
+    @field_validator("no_return", mode="before")
+    @classmethod
+    def _as_a_word(cls, given: Any) -> Any:
+        """ROS reads nan, inf and 0 as numbers."""
+        return "zero" if given == 0 else str(given)
