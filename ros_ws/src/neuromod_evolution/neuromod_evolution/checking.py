@@ -43,14 +43,12 @@ def check(name: str, overrides: Overrides = ()) -> Check:
 
 def rehearse(experiment: Experiment) -> None:
     """Try a user's own model or task once, so that a slip costs a line and not a run."""
-    found, problem = [], experiment.problem()
-    if plugin_of(model := problem.blueprint.model):
-        own = rulings(for_models.Subject(problem.blueprint), for_models.FIRST, ())
-        found.append((model, own[-1].problem))
-    if plugin_of(task := problem.task_type):
-        found.append((task, rulings(for_tasks.Subject(problem), for_tasks.FIRST, ())[-1].problem))
-    for kind, broken in found:
-        if broken:
+    problem = experiment.problem()
+    for kind, rules, subject in (
+        (problem.blueprint.model, for_models.FIRST, lambda: for_models.Subject(problem.blueprint)),
+        (problem.task_type, for_tasks.FIRST, lambda: for_tasks.Subject(problem)),
+    ):
+        if plugin_of(kind) and (broken := rulings(subject(), rules, ())[-1].problem):
             raise InputError(f"{kind.__name__}: {broken}")
 
 

@@ -37,6 +37,17 @@ def fitnesses(runs: Mapping[str, Sequence[Result]]) -> dict[str, list[float]]:
     return {arm: [run.fitness for run in own] for arm, own in runs.items()}
 
 
+def retested(run: Result, changes: Mapping[str, Any], lives: int = TEST_LIVES) -> float:
+    """Return the fitness of a run's champion in its experiment with these changes."""
+    from neuromod_controller.controller import load_controller
+    from neuromod_evolution.evaluation import evaluate_in
+    from neuromod_evolution.pairing import experiment_of
+
+    champion = load_controller(run.folder)
+    experiment = experiment_of(champion, run.folder, changes)
+    return evaluate_in(experiment, champion, lives, workers=1, baseline=False).fitness
+
+
 def orderings(samples: Mapping[str, Sequence[float]], pairs: Pairs) -> Tested:
     """Test by one-sided Mann-Whitney, with the chance that one run beats another."""
     from neuromod_evolution.statistics import mann_whitney, median, superiority

@@ -178,11 +178,9 @@ def compiles_faithfully(subject: Subject) -> None:
     encoding = Literal(subject.problem.blueprint.build())
     with Planar(PlanarSettings(), subject.problem, encoding, 1) as engine:
         lanes = engine.evaluate(encoding.row({})[None], np.array(SEEDS, np.uint32))
-    pairs = [(begun, subject.episodes[0].inputs[:PLAIN_STEPS])]
-    pairs += [
-        (rows[0], [e.outcomes[name] for e in subject.episodes]) for name, rows in lanes.items()
-    ]
-    if not all(np.array_equal(*pair, equal_nan=True) for pair in pairs):
+    alone = [[episode.outcomes[name] for episode in subject.episodes] for name in lanes]
+    expected = [subject.episodes[0].inputs[:PLAIN_STEPS], *alone]
+    if not _equal([begun, *(rows[0] for rows in lanes.values())], expected):
         raise RuleError("they differ; look for a NaN, or for random numbers not from self.clock")
 
 
@@ -204,8 +202,11 @@ def runs_in_pybullet(subject: Subject) -> None:
 
 
 def _agree(first: Episode, second: Episode) -> bool:
-    pairs = zip(*((e.inputs, *e.outcomes.values()) for e in (first, second)), strict=True)
-    return all(np.array_equal(*pair, equal_nan=True) for pair in pairs)
+    return _equal(*([episode.inputs, *episode.outcomes.values()] for episode in (first, second)))
+
+
+def _equal(first: list[Any], second: list[Any]) -> bool:
+    return all(np.array_equal(a, b, equal_nan=True) for a, b in zip(first, second, strict=True))
 
 
 FIRST = (names_its_inputs, can_be_traced, ends)

@@ -81,8 +81,8 @@ class GroundBee(NectarTask, WheeledTask):
         return [Room(-HALF_SIDE, -HALF_SIDE, HALF_SIDE, HALF_SIDE)]
 
     def sense(self, pose: Pose) -> Value:
-        landed, seen = self.is_tasting, sightings(pose, *self.flowers, FLOWER_RADIUS, SIGHT).T
-        view = where(landed, self.tasted[:, None], seen)
+        landed, (x, y) = self.is_tasting, self.flowers
+        view = where(landed, self.tasted[:, None], sightings(pose, x, y, FLOWER_RADIUS, SIGHT).T)
         return concatenate([*view, landed, landed * self.nectar, 1])
 
     def advance(self, step: Step) -> Value:

@@ -93,7 +93,7 @@ class ColourPanels(Task):
         fresh = shuffled(self.clock, "round", len(COLOURS))
         self.round = where(self.showing % len(COLOURS) == 0, fresh, self.round[[1, 2, 3, 0]])
         swaps = self.showing == SHOWINGS // 2
-        self.good, self.bad = where(swaps, [self.bad, self.good], [self.good, self.bad])
+        self.good, self.bad = where(swaps, self.bad, self.good), where(swaps, self.good, self.bad)
 
     def outcomes(self) -> dict[str, Value]:
         fitness = self.right.sum() / maximum(self.asked.sum(), 1)
