@@ -13,7 +13,7 @@ from neuromod_analysis.inspection.lesions import Damage, margin
 from neuromod_analysis.inspection.memory import SUCCESS, Memory
 from neuromod_analysis.inspection.survey import varies
 from neuromod_analysis.picture import BLUE, FAINT, ORANGE, RED, TEAL, Figure, blend
-from neuromod_analysis.reporting.network import network_picture
+from neuromod_analysis.reporting.network import motor_neurons, network_picture
 
 VERDICT_COLOURS = {"matters": RED, "unclear": "#c99512", "spare": FAINT}
 _MOST_ROWS, _MOST_POINTS = 16, 150
@@ -36,7 +36,8 @@ def _diagram(analysis: Analysis) -> Iterator[Figure]:
     vital = {damage.label for damage in analysis.damages if damage.verdict == "matters"}
     if len(portrait.activity):
         inputs, is_vital = lived.inputs.mean(0)[None], vital.__contains__ if vital else None
-        picture = network_picture([portrait], inputs, interface, WIDTH, 400, is_vital)
+        motors = motor_neurons(lived.activity, lived.outputs, interface)
+        picture = network_picture([portrait], inputs, interface, motors, WIDTH, 400, is_vital)
         caption = "Orange is positive and blue negative, on average."
         caption += " Faint parts are not shown to be needed." * bool(vital)
         caption += " Discs are clouds of gas." * (portrait.gas is not None)

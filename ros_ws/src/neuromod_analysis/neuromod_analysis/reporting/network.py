@@ -1,10 +1,11 @@
 """The picture of a network: still, or through the frames of a replay."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from neuromod_analysis.dynamics.information import coupling
 from neuromod_analysis.dynamics.system import Array
 from neuromod_analysis.picture import (
     BLUE,
@@ -42,28 +43,36 @@ def scaled(series: Array) -> Array:
     return series / np.maximum(abs(series).max(0), 1)
 
 
+def motor_neurons(activity: Array, outputs: Array, interface: Interface) -> dict[int, str]:
+    """Name those of the first neurons that are seen to be outputs. Arrays are [moment, element]."""
+    pairs = enumerate(zip(activity.T, outputs.T, interface.outputs, strict=False))
+    return {n: name for n, (own, output, name) in pairs if coupling(own, output).correlation > 0.99}
+
+
 def network_picture(
     portraits: Sequence[Any],
     inputs: Array,
     interface: Interface,
+    motors: Mapping[int, str],
     width: float,
     height: float,
     is_vital: Callable[[str], bool] | None = None,
 ) -> Picture:
     """Draw neurons above a row of inputs [frame, input], with their links, gases and modulators.
 
-    `is_vital` picks, by the labels that lesions have, the parts that stand out.
+    `motors` names the neurons that are outputs. `is_vital` picks, by the labels that lesions
+    have, the parts that stand out.
     """
     picture, first = Picture(width, height), portraits[0]
     names = interface.input_names if len(interface.inputs) <= MOST_INPUTS else []
-    foot = max((text_width(shortened(name, 15), _LABEL_SIZE) + 14 for name in names), default=0)
+    foot = max((text_width(shortened(name, 17), _LABEL_SIZE) + 14 for name in names), default=0)
     radius = float(np.clip(75 / np.sqrt(len(first.activity) + 30), 4, 11))
-    span = np.array([width - 4 * radius, height - foot - 7 * radius])
+    span = np.array([width - 4 * radius, height - foot - 8 * radius])
 
     def pixels(places: Array) -> Array:
-        return (2 * radius + span * (places * [1, -1] + [0, 1])) @ [1, 1j]
+        return (radius * np.array([2, 3]) + span * (places * [1, -1] + [0, 1])) @ [1, 1j]
 
-    neurons = _apart(pixels(neuron_places(first)), 2.5 * radius, span @ [1, 1j] + (3 + 3j) * radius)
+    neurons = _apart(pixels(neuron_places(first)), 2.5 * radius, span @ [1, 1j] + (3 + 4j) * radius)
     sensors = np.linspace(0, width, len(names) + 2)[1:-1] + 1j * (height - foot)
     if (gas := over_time(portraits, "gas")) is not None and first.gas_radius is not None:
         has_own = first.gas_x is not None
@@ -94,15 +103,19 @@ def network_picture(
         picture.circle(at.real, at.imag, radius, f"neuron {number}", fill=fill, **rim)
         if radius > 7:
             picture.text(at.real, at.imag, str(number), "middle", radius, fill=INK)
+        if number in motors:
+            name = shortened(motors[number], 10)
+            picture.text(at.real, at.imag - radius - 7, name, "middle", _LABEL_SIZE, fill=INK)
     for name, at, levels in zip(names, sensors, scaled(inputs).T, strict=False):
         rim = {"stroke": INK if is_vital(name) else FAINT}
         picture.circle(at.real, at.imag, 5, name, fill=hexes(signed_colours(levels)), **rim)
-        picture.upright_text(at.real, at.imag + 10, shortened(name, 15), _LABEL_SIZE)
+        picture.upright_text(at.real, at.imag + 10, shortened(name, 17), _LABEL_SIZE)
     if (levels := over_time(portraits, "modulators")) is not None:
         for number, level in enumerate(levels.T[:8]):
             style = {"stroke": GAS_COLOURS[number % 4], "fill": GAS_COLOURS[number % 4]}
             tip, strength = f"modulator {number + 1}", Frames(np.clip(level, 0, 1))
             picture.circle(8 + 15 * number, 8, 6, tip, fill_opacity=strength, **style)
+        picture.text(5 + 15 * len(levels.T[:8]), 8, "modulators", size=_LABEL_SIZE)
     return picture
 
 

@@ -18,7 +18,13 @@ from neuromod_analysis.picture import (
     signed_colours,
     trails,
 )
-from neuromod_analysis.reporting.network import GAS_COLOURS, network_picture, over_time, scaled
+from neuromod_analysis.reporting.network import (
+    GAS_COLOURS,
+    motor_neurons,
+    network_picture,
+    over_time,
+    scaled,
+)
 from neuromod_analysis.reporting.world import WorldPicture, framing
 from neuromod_core.interface import Interface
 from neuromod_evolution.recording import Frame, Recording
@@ -54,12 +60,14 @@ def replay(
             world = WorldPicture(recording, view, WIDTH, height)
             world.draw_markers(frames[body])
             world.draw_path(BODY_COLOURS[body], opacity=0.45)
-            world.draw_robot(frames[body], BODY_COLOURS[body], rays=True)
+            world.draw_robot(frames[body], BODY_COLOURS[body], rays=bool(interface.sectors))
             worlds.append(Figure(f"{name}-{body.lower()}", body, world))
     portraits, inputs = [f.portrait for f in first], np.array([f.inputs for f in first])
     views = [Figure(f"{name}-traces", "Senses, neurons and outputs", _traces(first, interface))]
     if len(portraits[0].activity):
-        network = network_picture(portraits, inputs, interface, WIDTH, HEIGHT)
+        activity = np.array([portrait.activity for portrait in portraits])
+        motors = motor_neurons(activity, np.array([f.outputs for f in first]), interface)
+        network = network_picture(portraits, inputs, interface, motors, WIDTH, HEIGHT)
         views.insert(0, Figure(f"{name}-network", "Network", network))
     poster = int(_POSTER * len(first))
     for figure in worlds + views:

@@ -33,7 +33,7 @@ for (const replay of document.querySelectorAll(".replay")) {
       mark.setAttribute(attribute, values[Math.min(frame, values.length - 1)]);
     }
     const step = frame * replay.dataset.stride;
-    clock.textContent = `step ${step} · ${(step * replay.dataset.period).toFixed(1)} s`;
+    clock.textContent = `step ${step} · ${(step * replay.dataset.period).toFixed(1)}\u00a0s`;
   };
   const pause = () => {
     clearInterval(timer);
