@@ -21,6 +21,7 @@ def evaluate(
     seed: int = 0,
     overrides: options.Overrides = (),
     workers: int | None = None,
+    baseline: bool = True,
 ) -> "Evaluation":
     """Score a controller on episodes that no search has seen, beside the scripted baseline."""
     from neuromod_controller.controller import load_controller
@@ -29,7 +30,7 @@ def evaluate(
 
     loaded = load_controller(controller)
     experiment = experiment_of(loaded, controller, overrides, engine)
-    return evaluate_in(experiment, loaded, episodes, seed, workers)
+    return evaluate_in(experiment, loaded, episodes, seed, workers, baseline=baseline)
 
 
 def robustness(

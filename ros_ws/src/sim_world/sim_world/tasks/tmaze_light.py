@@ -7,10 +7,10 @@ from typing import ClassVar
 from pydantic import Field
 
 from neuromod_core.interface import Input, signal_pair
-from neuromod_core.lanes import Value, clip, maximum, minimum, state, when, where
+from neuromod_core.lanes import Value, clip, fade, maximum, minimum, state, when, where
 from neuromod_core.model import Model, steer
 from neuromod_core.virtual import Pose, cue_light
-from sim_world.policies import closeness, follow_wall
+from sim_world.policies import closeness
 from sim_world.scene import Box, Marker, Room, Shape
 from sim_world.task import Step, TaskSettings, WheeledTask
 
@@ -21,7 +21,10 @@ CUE_COLOUR = "#f2b705"
 
 
 class FollowLitWall(Model):
-    """Remember on which side the light last was, and follow that wall."""
+    """Remember on which side the light last was, and follow that wall.
+
+    Its gains were fitted to the standard robot, so that it is a baseline worth beating.
+    """
 
     def declare(self) -> None:
         self.side, self.touched = state(), state()
@@ -29,16 +32,17 @@ class FollowLitWall(Model):
     def step(self, x: Value) -> Value:
         left, right = self.named_inputs(x, "light_left", "light_right")
         lit = where(left > 0.5, 1, where(right > 0.5, -1, 0))
-        self.touched = where((lit != 0) & (lit != self.side), 0, self.touched)
         self.side = where(lit != 0, lit, self.side)
-        # Before any cue, keep off whichever wall is nearer.
-        nearer = where(closeness(self, x, 1, 45) > closeness(self, x, -1, 45), 1, -1)
-        side = where(self.side == 0, nearer, self.side)
-        beside = maximum(closeness(self, x, side, 45), closeness(self, x, side, 90) - 0.3)
+        side, is_cued = where(self.side == 0, 1, self.side), abs(self.side)
+        own, other = (
+            maximum(closeness(self, x, way, 45), closeness(self, x, way, 90) - 0.5)
+            for way in (side, -side)
+        )
         ahead = maximum(closeness(self, x, 1, 10), closeness(self, x, -1, 10))
-        self.touched = maximum(self.touched * 0.97, (beside > 0.4) & (self.side != 0))
-        seek = abs(self.side) * where(self.touched > 0.4, 0.3, 0.06)
-        return follow_wall(ahead, beside, side, seek)
+        self.touched = where(own > 0.38, is_cued, fade(self.touched * 0.94))
+        seek = is_cued * (0.08 + 0.12 * self.touched - maximum(ahead - 0.42, 0))
+        towards = seek + 2.8 * maximum(other - 0.3, 0) - 2.2 * maximum(own - 0.3, 0)
+        return steer(1 - abs(towards), towards * side)
 
 
 class VeerToLight(Model):
