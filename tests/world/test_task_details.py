@@ -76,6 +76,19 @@ def test_a_peg_slides_along_the_line_of_centres(simulate):
     assert pushed(simulate("peg", noise=False), 10) == pytest.approx([22.25, 0], abs=1e-3)
 
 
+def test_a_sensor_sees_the_peg_within_15_degrees_of_itself(simulate):
+    simulation = simulate("peg", noise=False)
+    simulation.reset(0)
+    task, memory, bearing = simulation.task, simulation.memory, math.radians(45)
+    memory[simulation.world.pose] = (0, 0, 0)
+    sensor, gaps_cm = 2.75 * np.exp(1j * bearing), []
+    for off_deg in (14, 15 + 23):  # at 4 cm, the peg spans 22° either way
+        peg = sensor + 4 * np.exp(1j * (bearing + math.radians(off_deg)))
+        memory[task.peg] = (peg.real, peg.imag)
+        gaps_cm.append(100 * simulation.step([0, 0]).ranges[2])
+    assert gaps_cm == pytest.approx([2.5, 5], abs=1e-3)
+
+
 def test_skew_turns_the_push_and_leaves_no_overlap(simulate):
     x, y = pushed(simulate("peg", noise=False, skew_deg=30), 1)
     assert math.hypot(x - 10.8, y) == pytest.approx(4.25, abs=1e-4)

@@ -105,13 +105,14 @@ class Recorder:
                 frames.append(self._frame(step, observation.ranges))
             if len(frames) > most_frames:
                 frames, stride = frames[::2], stride * 2
+        was_moved = simulation.memory[simulation.ports.event] > 0  # to a trial that never began
         units = np.array([self.task.unit_m, self.task.unit_m, 1], np.float32)
         return Recording(
             self.task,
             self.beams,
             seed,
             simulation.scene(),
-            np.array([*poses, simulation.pose]) / units,
+            np.array([*poses, poses[-1] if was_moved else simulation.pose]) / units,
             np.array(events, np.int8),
             frames,
             simulation.outcomes(),

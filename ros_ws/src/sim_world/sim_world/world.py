@@ -69,8 +69,9 @@ class World(Part):
         x, y, heading = self._in_task_units(self.pose)
         c, s = cos(heading), sin(heading)
         askew = float(np.radians(self.task.robot.mounting_error_deg))
-        # Rays with a common origin share much of the work.
-        head_start_m = None if askew else beams.from_centre_m
+        # Rays with a common origin share much of the work, but a cone must start at its sensor.
+        has_cones = any(hasattr(shape, "cone") for shape in shapes)
+        head_start_m = None if askew or has_cones else beams.from_centre_m
         if head_start_m is None:
             ahead, left = beams.x_m / unit_m, beams.y_m / unit_m
             x, y = x + c * ahead - s * left, y + s * ahead + c * left

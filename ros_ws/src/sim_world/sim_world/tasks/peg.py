@@ -28,15 +28,17 @@ from sim_world.scene import Box, Discs, Marker, Rays, Shape, Wedges
 from sim_world.task import STANDARD_PERIOD_S, PushingTask, Step, TaskSettings
 
 PEG_RADIUS, START_DISTANCE, BEHIND, DELIVERED, LIGHT_REACH, STEPS = 1.5, 30, 8, 2, 50, 200
-SPREAD = CONE = math.radians(30)
+SPREAD = math.radians(30)
 FRONT_DEG, LIGHT_BEARINGS = (10, 45, 90), np.radians([60, -60, 0])
 
 
 class SeenInCones(Discs):
     """Discs that each ray sees anywhere within a cone of 30°. Thin rays would miss them."""
 
+    cone = math.radians(30)
+
     def cast(self, rays: Rays) -> Value:
-        return super().cast(rays._replace(wedges=Wedges(as_value(0), np.zeros(0), CONE)))
+        return super().cast(rays._replace(wedges=Wedges(as_value(0), np.zeros(0), self.cone)))
 
 
 class StayBehind(Model):

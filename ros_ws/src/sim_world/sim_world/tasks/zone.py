@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from neuromod_core.interface import Input, Signal
-from neuromod_core.lanes import Value, as_value, cos, hypot, maximum, sin, sqrt, stack, state, where
+from neuromod_core.lanes import Value, cos, hypot, maximum, sin, sqrt, stack, state, where
 from neuromod_core.virtual import Pose
 from sim_world.policies import Roaming, closeness
 from sim_world.scene import Discs, Marker, Room, Shape
@@ -106,8 +106,8 @@ class Zone(WheeledTask):
         }
 
     def markers(self) -> list[Marker]:
-        centre = as_value([0])
+        line = ZONE_RADIUS * np.exp(2j * np.pi * np.arange(120) / 120)
         return [
-            Marker("zone", "#cfe8d2", Discs(centre, centre, ZONE_RADIUS)),
+            Marker("line", "#3f9b4b", Discs(line.real, line.imag, LINE_WIDTH / 2)),
             Marker("object", "#a0622d", Discs(self.objects[0], self.objects[1], OBJECT_RADIUS)),
         ]
