@@ -1,5 +1,8 @@
 """A network for finding a way without a map: a ring that picks a gap, and gas for when stuck."""
 
+from collections.abc import Iterable
+from itertools import accumulate
+
 import numpy as np
 from pydantic import Field
 
@@ -42,7 +45,7 @@ class Wayfinder(Model):
     along it at two rates, which widens obstacles by about the robot's size. The neurons that like
     their direction best fire, and their mean direction is the choice c:
 
-        b_ki = max_j (near_j - falloff_k |i - j|),    up to 7 sectors away
+        b_ki = max_j (near_j - falloff_k |i - j|)
         liking_i = wish . (cos a_i, sin a_i) - aversion_1 b_1i - aversion_2 sqrt(b_2i)
         firing_i = max(liking_i - max_j liking_j + 1/2, 0)
         wish = pull (1 - forget s) goal + veer (s_left - s_right) goal' + habit c + w_back h
@@ -100,13 +103,12 @@ class Wayfinder(Model):
         return self.y
 
     def _blocked(self, near: Value) -> Value:
-        count = len(near)
-        blocked = maximum(near, 0).broadcast_to((2, count))
-        for shift in (1, 2, 4):
-            before, after = (np.clip(np.arange(count) + s, 0, count - 1) for s in (-shift, shift))
-            beside = maximum(blocked[:, before], blocked[:, after])
-            blocked = maximum(blocked, beside - (self.falloff * shift)[:, None])
-        return blocked
+        """Spread nearness up the ring and then down it. The result is [rate, sector]."""
+
+        def spread(levels: Iterable[Value]) -> list[Value]:
+            return list(accumulate(levels, lambda last, own: maximum(last - self.falloff, own)))
+
+        return stack(spread(spread(maximum(near, 0))[::-1])[::-1]).T
 
     def _wish(self, ahead: Value, left: Value) -> Value:
         (gas_left, gas_right), (back_left, back_right) = self.gas[1], self.w_back @ self.h

@@ -69,6 +69,15 @@ def caves(rng: np.random.Generator) -> Solid:
     return blobs.repeat(2, 0).repeat(2, 1)
 
 
+def pillars(rng: np.random.Generator) -> Solid:
+    """A hall of round pillars in rows, with little more than a robot's width to spare."""
+    spacing, radius = int(rng.integers(16, 26)), rng.uniform(1, 4)
+    offsets = np.arange(SIDE) % spacing - spacing / 2
+    solid = np.hypot(offsets, offsets[:, None]) <= radius
+    _furnish(rng, solid, int(rng.integers(0, 10)))
+    return solid
+
+
 def rooms(rng: np.random.Generator) -> Solid:
     """Furnished rooms with doors."""
     solid = np.zeros((SIDE, SIDE), bool)
@@ -91,7 +100,7 @@ def corridors(rng: np.random.Generator) -> Solid:
 
 
 INDOORS: dict[str, Callable[[np.random.Generator], Solid]] = {
-    generator.__name__: generator for generator in (rooms, corridors, clutter, caves)
+    generator.__name__: generator for generator in (rooms, corridors, clutter, caves, pillars)
 }
 
 

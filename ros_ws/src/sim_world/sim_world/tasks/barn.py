@@ -32,6 +32,8 @@ class BarnSettings(CourseSettings):
     """The share of cells that the automaton starts with; by default, BARN's own range."""
     spread_m: float = Field(0, ge=0, le=1.5)
     """In training on generated worlds, start and goal move up to this far to either side."""
+    route_m: Annotated[Figure, within(0.1, 200)] = Span(8, 12)
+    """The length of drawn routes, on maps that are not BARN's own."""
     guidance: Literal["goal", "path"] = "goal"
     """BARN gives the robot no map, so path is against its rules."""
     lookahead_m: float = Field(0.85, gt=0, le=100)

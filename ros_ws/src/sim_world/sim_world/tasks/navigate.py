@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +31,7 @@ from sim_world.task import STANDARD_PERIOD_S, Step, TaskSettings, WheeledTask
 from sim_world.vector_field import VectorField
 
 Coordinate = Annotated[float, Field(ge=-1e5, le=1e5)]
+Generator = Literal["rooms", "corridors", "clutter", "caves", "pillars"]
 FAR_M = 3
 GOAL_COLOUR, PATH_COLOUR = "#2e9e5b", "#9ccfb0"
 _NOT_OF_LAYOUT = ("guidance", "lookahead_m", "drift", "fix_every_s", "practice")
@@ -84,9 +85,7 @@ class CourseSettings(TaskSettings):
 
 
 class NavigateSettings(CourseSettings):
-    generators: tuple[Literal["rooms", "corridors", "clutter", "caves"], ...] = Field(
-        ("rooms", "corridors", "clutter", "caves"), min_length=1
-    )
+    generators: tuple[Generator, ...] = Field(get_args(Generator), min_length=1)
     """The kinds of generated world, which come in turn."""
     tolerance_m: float = Field(0.25, gt=0, le=100)
     """Within this distance, the goal is reached."""
@@ -277,11 +276,11 @@ class Navigate(WheeledTask):
         length_m, steps = self.course.length_m, maximum(self.clock.step, 1)
         roughness = self.jerked_radps / (steps * self.drive().turn_radps)
         backwards = self.reversed_m / maximum(self.travelled_m, 1e-6)
-        earned = 1 + 0.6 * self.pace() - 0.3 * roughness - 0.3 * backwards
+        earned = 1 + 0.6 * self.pace() - 0.3 * roughness
         tried = 0.5 * clip(1 - self.least_left_m / length_m, 0, 1) - 0.5 * self.touched
         return {
             "fitness": self.arrived * self.score(),
-            "shaped": where(self.arrived > 0, earned, tried),
+            "shaped": where(self.arrived > 0, earned, tried) - 0.5 * backwards,
             "success": self.arrived,
             "collision": self.touched,
             "time_s": self.time_s(),
