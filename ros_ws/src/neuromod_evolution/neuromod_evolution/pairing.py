@@ -39,7 +39,7 @@ def problem_for(controller: Controller, experiment: Experiment) -> Problem:
     if problem.blueprint.model is not controller.blueprint.model:
         raise InputError("controller.model: a saved controller keeps its model; evolve a new one")
     if _body(proposed) == _body(own):
-        proposed = own.model_copy(update={"brake": proposed.brake})
+        proposed = own.model_copy(update={"brake": proposed.brake, "guidance": proposed.guidance})
     blueprint = replace(problem.blueprint, interface=proposed)
     try:
         checked_genes(blueprint.build(controller.size), controller.genes)
