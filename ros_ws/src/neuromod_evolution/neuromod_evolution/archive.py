@@ -45,7 +45,8 @@ class Archive:
         require_extra("ribs", "ribs")
         from ribs.archives import GridArchive  # takes seconds
 
-        self._grid_type, self._settings, self._learning_rate = GridArchive, settings, learning_rate
+        self._grid_type: Any = GridArchive
+        self._settings, self._learning_rate = settings, learning_rate
         self._grid: Any = None
         self._mirrors: NDArray[Any] | None = None  # tells which state the grid holds
         # pyribs compiles at its first use, which is no part of a search's time.

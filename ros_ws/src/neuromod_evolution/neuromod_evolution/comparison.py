@@ -155,7 +155,7 @@ class Comparison:
 
 
 def _flat(row: Summary | Contrast) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, cell in row._asdict().items():
         if isinstance(cell, Estimate):
             flat |= {name: cell.value, f"{name}_low": cell.low, f"{name}_high": cell.high}

@@ -111,7 +111,7 @@ def _blend(path: Floats, move: Floats, rate: float, parents: float) -> Floats:
 
 def _factored(covariance: Floats) -> Floats:
     try:
-        return np.linalg.cholesky(covariance)
+        return np.linalg.cholesky(covariance).astype(float, copy=False)
     except np.linalg.LinAlgError:  # rounding, or a stale factor, has flattened an axis
         lengths, axes = np.linalg.eigh(covariance)
         lengths = lengths.clip(min=1e-12 * lengths.max())

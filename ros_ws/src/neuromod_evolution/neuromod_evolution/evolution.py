@@ -91,7 +91,7 @@ class Evolution:
         progress, number = self.progress, self.progress.stage.number + 1
         assert progress.champion
         settings = self.experiment.course[number].search.settings
-        survivors = [] if settings.frozen else self._best(settings.population)
+        survivors = [] if settings.frozen else [self._best(settings.population)]
         progress.origin = np.vstack([progress.champion.genome, *survivors])
         progress.stage = Stage(number, progress.generations)
         progress.search, progress.champion = {}, None

@@ -120,8 +120,8 @@ class Experiment:
 
     def files(self) -> list[Path]:
         """Return the files, such as maps, that the tasks of all stages read."""
-        listings = (getattr(stage.task.settings, "files", list)() for stage in self.course)
-        return sorted({path for listing in listings for path in listing})
+        tasks = (stage.task.settings for stage in self.course)
+        return sorted({path for own in tasks if hasattr(own, "files") for path in own.files()})
 
     def open_search(self, space: GenomeSpace, progress: Progress) -> Search:
         search = self.search.kind(self.search.settings, space, progress.origin)
@@ -182,7 +182,7 @@ def parse_experiment(
     with blaming(source):
         data = overridden(data, load_mentioned(dict(changes)))
     outline = validate(_Outline, data, source)
-    sections = {
+    sections: dict[str, Any] = {
         section: _chosen(section, getattr(outline, section), source) for section in SECTIONS
     }
     if sections["task"].kind is GymTask:
@@ -193,7 +193,7 @@ def parse_experiment(
     experiment = Experiment(name, outline.seed, robot=robot, **sections)
     with blaming(source):
         _check_fit(experiment)
-    alone = data | {"start": None, "stages": []}
+    alone: dict[str, Any] = data | {"start": None, "stages": []}
     stages = tuple(
         _stage(experiment, alone, changes, f"{source}: stage {number}", beside)
         for number, changes in enumerate(outline.stages, 1)

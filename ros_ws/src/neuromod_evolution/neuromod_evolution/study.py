@@ -39,7 +39,7 @@ class StudySettings(Settings):
     """What to compare: a name, and its changes. Without arms, the last sweep is compared."""
     sweep: dict[str, Any] = Field({})
     """Per setting, a list of values; or per topic, named changes. Arms meet in each mix."""
-    seeds: list[Annotated[int, Field(ge=0, lt=2**63)]] = Field(20, min_length=1)  # type: ignore[assignment]
+    seeds: list[Annotated[int, Field(ge=0, lt=2**63)]] = Field(20, min_length=1)  # type: ignore[arg-type]
     """How many runs each arm gets, or a list of their seeds. All arms use the same ones."""
     steps: int | None = Field(None, ge=1)
     """The budget of each run in robot steps, in place of the experiment's generations."""

@@ -70,7 +70,7 @@ class GymTask(Task):
             raise InputError(f"task.id: give one with at most {MOST_OBSERVATIONS:,} observations")
         if not isinstance(self.actions, spaces.Box | spaces.Discrete):
             raise InputError("task.id: give one whose actions are a Box or Discrete")
-        self.observed = spaces.flatten_space(observed)
+        self.observed: Any = spaces.flatten_space(observed)
         self.outputs = tuple(f"action_{i}" for i in range(spaces.flatdim(self.actions)))  # type: ignore[misc]
 
     def inputs(self) -> list[Input]:

@@ -36,7 +36,7 @@ class Cma(DistributionSearch):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         # More threads would change the sums, and take cores from the engine.
-        self._libraries = ThreadpoolController()
+        self._blas = ThreadpoolController().select(user_api="blas")
 
     @classmethod
     def check(cls, settings: Any, space: GenomeSpace) -> None:
@@ -52,7 +52,7 @@ class Cma(DistributionSearch):
             self._begin(self.first_mean(rng))
         gaussian, varied = self._gaussian(), self.state["varied"]
         self._noise = rng.standard_normal((self.settings.population, len(gaussian.centre)))
-        with self._libraries.limit(limits=1, user_api="blas"):
+        with self._blas.limit(limits=1):
             self._shaped = gaussian.shaped(self._noise)
         samples = folded(gaussian.centre + gaussian.sigma * self._shaped)
         if varied.all():
@@ -78,7 +78,7 @@ class Cma(DistributionSearch):
     def _learn(self, order: NDArray[np.intp]) -> None:
         if not self._noise.size:
             return
-        with self._libraries.limit(limits=1, user_api="blas"):
+        with self._blas.limit(limits=1):
             gaussian = self._gaussian().updated(self._noise[order], self._shaped[order])
         mean = self.state["mean"].copy()
         mean[self.state["varied"]] = folded(gaussian.centre)

@@ -64,6 +64,8 @@ class MapElites(ArchiveSearch, MutatingSearch):
 
 
 class CmaMaeSettings(ArchiveSettings, CmaSettings):
+    population: int = Field(144, ge=4, le=1_000_000)
+    """Genomes evaluated in each generation."""
     archive_rate: float = Field(0.05, gt=0, le=1)
     """How fast a cell's threshold rises to its scores: near 0 optimises, and 1 explores."""
 

@@ -12,8 +12,8 @@ sweep:
       controller.mirrored: false
       search: {episodes: 2, validation_episodes: 256, target_success: 0.9}
 arms:
-  gasnet: {controller.model: gasnet}
-  ctrnn: {controller.model: ctrnn}
-  drnn: {controller.model: drnn}
+  gasnet: {controller: {model: gasnet, input_gain: 4}}
+  ctrnn: {controller: {model: ctrnn}}
+  drnn: {controller: {model: drnn, neurons: 4, evolve_w0: true, weight_limit: 16, fastest_rate: 3}}
 seeds: 20
 steps: 30e6

@@ -13,8 +13,8 @@ sweep:
       task: tmaze-strict
       search.target_success: 0.95
 arms:
-  gasnet: {controller.model: gasnet}
-  ctrnn: {controller.model: ctrnn}
-  drnn: {controller.model: drnn}
+  gasnet: {controller: {model: gasnet, input_gain: 4}}
+  ctrnn: {controller: {model: ctrnn}}
+  drnn: {controller: {model: drnn, neurons: 4, evolve_w0: true, weight_limit: 16, fastest_rate: 3}}
 seeds: 20
 steps: 30e6
