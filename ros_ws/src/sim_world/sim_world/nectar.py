@@ -2,6 +2,8 @@
 
 from typing import ClassVar, Literal, NamedTuple
 
+from pydantic import Field
+
 from neuromod_core.lanes import Value, as_value, choose, floor, maximum, state, when, where
 from neuromod_core.model import Model
 from sim_world.task import Task, TaskSettings
@@ -31,6 +33,8 @@ SCENARIOS: dict[int | str, Scenario] = {
 class NectarSettings(TaskSettings):
     scenario: Literal[1, 2, 3, 4, "risk"] | None = None
     """Keep to one scenario for a whole life. 4 and risk are for testing; null is the usual life."""
+    visits: int | None = Field(None, ge=1, le=10_000)
+    """End life after this many flowers; null is the usual life."""
 
 
 class NectarTask(Task):
@@ -45,7 +49,7 @@ class NectarTask(Task):
     jitter: ClassVar[int] = JITTER
 
     def declare(self) -> None:
-        self.lifetime = 2 * BLOCK * len(self.usual_scenarios)  # in visits
+        self.lifetime = self.settings.visits or 2 * BLOCK * len(self.usual_scenarios)
         self.better = state()  # 0: blue, 1: yellow
         self.block, self.change_at, self.visits = state(), state(), state()
         self.tasting, self.tasted, self.nectar = state(), state(2), state()  # of the latest visit
