@@ -5,6 +5,7 @@ The functions are lanes code, so tasks trace them; `Navigator` runs the same one
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,20 @@ from numpy.typing import NDArray
 
 from neuromod_core.errors import InputError
 from neuromod_core.interface import Goal, Guidance
-from neuromod_core.lanes import Like, Value, as_value, cos, hypot, maximum, minimum, sin, stack
+from neuromod_core.lanes import (
+    Like,
+    Part,
+    Value,
+    cos,
+    hypot,
+    maximum,
+    minimum,
+    sin,
+    stack,
+    state,
+    trace,
+)
+from neuromod_core.lanes.plain import Plain
 from neuromod_core.virtual import Pose
 
 GOAL_INPUTS = (
@@ -63,6 +77,21 @@ def distances_along(points: NDArray[Any]) -> NDArray[np.float64]:
     return np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
 
 
+class _Sums(Part):
+    """`progressed` and `along`, traced once. The points of the path are looked up beforehand."""
+
+    def __init__(self, guidance: Guidance) -> None:
+        self.pose, self.done_m, self.length_m = state(3), state(), state()
+        self.near, self.ahead = state(2), state(2)
+        points = iter([(point[0], point[1]) for point in (self.near, self.ahead, self.ahead)])
+        given = (guidance, Pose(*self.pose), lambda _: next(points), self.done_m)
+        self.progress = trace(lambda: progressed(*given))
+        self.inputs = trace(lambda: along(*given, self.length_m))
+
+
+_sums_for = cache(_Sums)
+
+
 class Navigator:
     """Guides a real robot along a path, given as rows of x and y. A lone point is a goal.
 
@@ -76,14 +105,19 @@ class Navigator:
         self._along_m = distances_along(self.points)
         self.length_m = float(self._along_m[-1])
         self.done_m: float | None = None  # until the first pose
+        self._sums, self._memory = _sums_for(guidance), Plain()
+        self._memory[self._sums.length_m] = self.length_m
 
     def step(self, pose: Any) -> NDArray[np.float32]:
         """Move on along the path, and return the `GOAL_INPUTS`. Call it once per period."""
-        here = Pose(*(as_value(float(number)) for number in pose))
-        done_m = as_value(self._joining_m(pose) if self.done_m is None else self.done_m)
-        done_m = progressed(self.guidance, here, self._point_at, done_m)
-        self.done_m = min(float(done_m), self.length_m)
-        return along(self.guidance, here, self._point_at, done_m, self.length_m).numpy()
+        sums, memory, lookahead_m = self._sums, self._memory, self.guidance.lookahead_m
+        done_m = self._joining_m(pose) if self.done_m is None else self.done_m
+        memory[sums.pose], memory[sums.done_m], memory[sums.near] = pose, done_m, self._at(done_m)
+        memory[sums.ahead] = self._at(done_m + lookahead_m)
+        memory[sums.done_m] = done_m = float(memory.result(sums.progress))
+        memory[sums.ahead] = self._at(done_m + lookahead_m)
+        self.done_m = min(done_m, self.length_m)
+        return memory.result(sums.inputs)
 
     def remaining_m(self, pose: Any) -> float:
         """Return the distance still to go, which is never less than the straight line."""
@@ -99,6 +133,5 @@ class Navigator:
         gaps = np.hypot(*(self.points - pose[:2]).T)
         return float(self._along_m[np.argmax(gaps <= gaps.min() + self.guidance.lookahead_m)])
 
-    def _point_at(self, metres: Value) -> tuple[Value, Value]:
-        x, y = (np.interp(float(metres), self._along_m, axis) for axis in self.points.T)
-        return as_value(x), as_value(y)
+    def _at(self, metres: float) -> list[Any]:
+        return [np.interp(metres, self._along_m, axis) for axis in self.points.T]
