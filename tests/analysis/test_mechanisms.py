@@ -133,7 +133,7 @@ def test_an_oscillator_of_period_four_is_named():
     assert "it oscillates with period 4." in said["Dynamics"]
     assert "in neurons 2 and 3, and never reaches the outputs" in said["Dynamics"]
     assert analysis.attractors.equilibria[0].period == pytest.approx(4)
-    assert "does not hold the cue" in said["Memory"]
+    assert "no sign that the network holds the cue" in said["Memory"]
 
 
 def test_episodes_that_outlast_the_effort_are_said_to():

@@ -41,6 +41,10 @@ class Circuit:
         self.cells = cells_by_name(fields)
         self.size = sum(field.size for field in fields.values())
         self.fast = [name for name in fields if name not in model.modulatory_state]
+        updates = {
+            fields[name]: self._step.updates.get(fields[name], fields[name]) for name in self.fast
+        }
+        self._fast_step = Program(updates)
 
     @classmethod
     def of(cls, controller: Controller) -> Self:
@@ -95,8 +99,7 @@ class Circuit:
     @property
     def obstacle(self) -> str | None:
         """Say why equilibria and Jacobians mean nothing for this model, if that is so."""
-        fast = {self._fields[name] for name in self.fast}
-        moves = Program({f: value for f, value in self._step.updates.items() if f in fast})
+        fast, moves = {self._fields[name] for name in self.fast}, self._fast_step
         if self.model.clock.seed in set(moves.reads):
             return "its neurons are noisy"
         if self.model.clock.step in set(moves.reads):
@@ -122,17 +125,17 @@ class Circuit:
             raise InputError(f"{name} cannot be linearised, as {self.obstacle}; simulate it")
         if flow and not rates.keys() >= set(self.fast):
             raise InputError(f"{name} is a map, and has no derivative; leave out flow")
-        whole, fast = self.born()[0] if around is None else around, self.cells_of(self.fast)
+        held = self._memory(self.born()[:1] if around is None else around, inputs)
+        fields = {name: self._fields[name] for name in self.fast}
+        program, results = (self._rates, rates) if flow else (self._fast_step, fields)
+        cells = cells_by_name(fields)
 
         def rule(points: Array) -> Array:
-            states = np.tile(whole, (len(points), 1))
-            states[:, fast] = points
-            if not flow:
-                return self.step(states, inputs)[0][:, fast]
-            memory = _run(self._rates, self._memory(states, inputs))
-            return _wide(_joined([memory[rates[name]] for name in self.fast]), len(points)).T
+            own: Memory = {f: _columns(points[:, cells[name]], f) for name, f in fields.items()}
+            memory = _run(program, held | own)
+            return _wide(_joined([memory[results[name]] for name in fields]), len(points)).T
 
-        return System(rule, len(fast), flow)
+        return System(rule, len(self.cells_of(self.fast)), flow)
 
     def _memory(self, states: ArrayLike, inputs: Inputs = ()) -> Memory:
         rows = np.array(states, float, ndmin=2)

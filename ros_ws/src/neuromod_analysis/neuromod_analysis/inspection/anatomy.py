@@ -90,15 +90,16 @@ class Anatomy:
                 for to, source in np.argwhere(weights).tolist():
                     own = {n: int(o[to, source]) for n, o in origins.items() if o[to, source] >= 0}
                     label = f"link {names[source]} → {to}"
-                    links += [Link(label, own, float(weights[to, source]))] * bool(own)
-        return links
+                    links.append(Link(label, own, float(weights[to, source])))
+        return [link for link in links if link.elements]
 
     def _neurons(self) -> list[Site]:
         fast = [name for name in self._fields if name not in self.model.modulatory_state]
         origins, sites = self._origins("activity", fast), []
         for number in range(self._portrait.result.activity.size):
             cells = [self.cells[n][own[number]] for n, own in origins.items() if own[number] >= 0]
-            sites += [Site(f"neuron {number}", np.array(cells), number)] * bool(cells)
+            if cells:
+                sites.append(Site(f"neuron {number}", np.array(cells), number))
         return sites
 
     def _sites(self, name: str) -> list[Site]:

@@ -83,58 +83,48 @@ def _modulation(analysis: Analysis) -> str:
         return f"Its {noun} is active, but episodes are too long to try doing without."
     if not tried:
         return f"It does not use its {noun}, which never becomes active."
-    off, steady = (
-        next(d for d in tried if d.label == x) for x in (MODULATION_OFF, MODULATION_STEADY)
-    )
+    by_label = {damage.label: damage for damage in tried}
+    off, steady = by_label[MODULATION_OFF], by_label[MODULATION_STEADY]
     evidence = f"with {noun} off, {_change(analysis, off)}"
     if off.verdict == "spare":
         return f"It does not need its {noun}: {evidence}."
     if off.verdict == "unclear":
-        return (
-            f"Whether it uses its {noun} is unclear from {analysis.episodes} episodes: {evidence}."
-        )
-    if steady.verdict == "spare":
-        text = (
-            f"It needs its {noun} only as a constant: {evidence}, but a fixed level does as well."
-        )
-    else:
-        text = (
-            f"It really uses its {noun}: {evidence}. Held at its mean, {_change(analysis, steady)}."
-        )
-    parts = analysis.damages_of("modulator")
-    vital = [damage.label for damage in parts if damage.verdict == "matters"]
-    if vital and len(parts) > 1:
-        own = [label for label in vital if "neuron" in label] or vital
-        text += f" What counts is {'the ' * own[0].startswith('gas of')}{listed(own)}."
-    return text
+        return f"{analysis.episodes} episodes cannot tell whether it uses its {noun}: {evidence}."
+    text = {
+        "spare": "It needs its {noun} only as a constant: {off}, but a fixed level does as well.",
+        "unclear": "It needs its {noun}: {off}. Whether a fixed level would do is unclear.",
+        "matters": "It really uses its {noun}: {off}. With it held at its mean, {steady}.",
+    }[steady.verdict].format(noun=noun, off=evidence, steady=_change(analysis, steady))
+    vital = [one.label for one in analysis.damages_of("modulator") if one.verdict == "matters"]
+    emitters = [label for label in vital if "neuron" in label]
+    return f"{text} What counts is {_the(emitters or vital)}." if vital else text
+
+
+def _the(labels: Sequence[str]) -> str:
+    return f"the {listed(labels)}" if labels[0].startswith("gas of") else listed(labels)
 
 
 def _memory(analysis: Analysis) -> str:
-    memory, period_s = analysis.memory, analysis.circuit.model.interface.period_s
+    memory, interface = analysis.memory, analysis.circuit.model.interface
+    echo = _echo(analysis.attractors)
     if not analysis.circuit.has_memory:
         return "The network has no memory: its outputs follow from its present inputs alone."
+    if not analysis.cue:
+        return f"This task has no cue. {echo}"
     if memory is None:
-        why = (
-            f"Episodes are too long to trace the cue; {_TRY_HARDER}"
-            if analysis.cue
-            else "This task has no cue."
-        )
-        return f"{why} {_echo(analysis.attractors)}"
-    if not memory.holders:
-        pose = "the robot's own position carries it, or " * bool(
-            analysis.circuit.model.interface.drive
-        )
+        return f"Episodes are too long to trace the cue; {_TRY_HARDER} {echo}"
+    if memory.together is None:
+        pose = "the robot's own position carries it, or " if interface.drive else ""
         return (
-            "The network does not hold the cue: given the whole state of an episode with another "
-            f"cue, it does no worse. So {pose}the cue is not used. {_echo(analysis.attractors)}"
+            "There is no sign that the network holds the cue: with the state of an episode that "
+            f"had another, it does not clearly do worse. So {pose}the cue is not used. {echo}"
         )
-    assert memory.together
-    labels = [site.label for site in memory.holders]
     first, last = memory.decisive[0], memory.decisive[-1]
+    seconds = number(round((last - first) * interface.period_s, 1))
     text = (
-        f"The cue is held in {'the ' * labels[0].startswith('gas of')}{listed(labels)}, from about "
-        f"step {first} to step {last} ({number(round((last - first) * period_s, 1))} s). With that "
-        f"taken from an episode with another cue, {_misled(memory, memory.together)}. "
+        f"The cue is held in {_the([site.label for site in memory.holders])}, from about step "
+        f"{first} to step {last} ({seconds} s). With that taken from an episode with another cue, "
+        f"{_misled(memory, memory.together)}. "
     )
     if memory.lasts is None:
         return text + f"It is a latch: under steady inputs it outlasts {ALONE_STEPS:,} steps."
@@ -180,7 +170,7 @@ def _rhythms(attractors: Attractors) -> str:
     who = listed([f"neuron {number}" for number in attractors.oscillators]) or "the outputs"
     share = attractors.moves_outputs
     reach = "reaches the outputs" if share else "never reaches the outputs"
-    reach += f" in {share:.0%} of cases" * (0 < share < 1)
+    reach += f" in {share:.0%} of cases" if 0 < share < 1 else ""
     which = f"The one of period {periods[0]}" if len(periods) > 1 else "The oscillation"
     return f"{text} {which} is in {who}, and {reach}."
 
@@ -195,8 +185,8 @@ def _equilibria(analysis: Analysis) -> str:
         return f"{setting}, no equilibrium was found."
     kinds = Counter(one.kind for one in attractors.equilibria)
     text = f"{setting}, we found {listed([_counted(n, kind) for kind, n in kinds.items()])}."
-    if len(attractors.equilibria) > 1:
-        pairs = zip(attractors.equilibria, attractors.nearest, strict=True)
-        stable = sum(share for one, share in pairs if one.stability == "stable")
-        text += f" It spends {stable:.0%} of its time nearest to a stable one." * bool(stable)
+    pairs = zip(attractors.equilibria, attractors.nearest, strict=True)
+    stable = sum(share for one, share in pairs if one.stability == "stable")
+    if stable and len(attractors.equilibria) > 1:
+        text += f" It spends {stable:.0%} of its time nearest to a stable one."
     return text

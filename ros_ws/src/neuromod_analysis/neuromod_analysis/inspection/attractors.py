@@ -84,7 +84,7 @@ def _equilibria(
     if circuit.obstacle or len(fast) > MOST_VARIABLES:
         return [], [], circuit.obstacle or f"it has over {MOST_VARIABLES} variables"
     rng, visited = np.random.default_rng(0), states[:, fast]
-    count = max(int(most_starts / 2 * min(1, 12**3 / (len(fast) ** 2 * circuit.size))), 1)
+    count = max(int(most_starts / 2 * min(1, (12 / len(fast)) ** 3)), 1)
     scattered = rng.uniform(visited.min(0), visited.max(0), (count, len(fast)))
     starts = np.vstack([visited.mean(0), rng.choice(visited, count), scattered])
     found = equilibria(circuit.system(inputs, np.median(states, axis=0)), starts)

@@ -121,8 +121,9 @@ def candidates(anatomy: Anatomy, survey: Survey) -> Iterator[Lesion]:
         name = anatomy.model.interface.input_names[number]
         yield Lesion("sensor", name, {INPUTS: (number, inputs[:, number].mean())})
     gases = [gas for gas in anatomy.gases() if moves[gas.cells].any()]
-    for site in gases * (len(gases) > 1) + active * (len(active) > 1):
-        yield lesion("modulator", site.label, site.cells)
+    for sites in (gases, active):
+        if len(sites) > 1:  # or else it is the same as all modulation
+            yield from (lesion("modulator", site.label, site.cells) for site in sites)
     for link in sorted(anatomy.links(means), key=lambda link: -abs(link.weight)):
         yield Lesion("link", link.label, {name: (at, 0) for name, at in link.elements.items()})
 

@@ -37,15 +37,15 @@ class Transplant(NamedTuple):
 
 
 class Memory(NamedTuple):
-    """`holders` is empty, and all after it too, if no transplant misleads the controller."""
+    """`decisive` is empty, and all after it too, if no transplant misleads the controller."""
 
     shown: tuple[int, int] | None  # the first stretch of steps in which inputs reveal the cue
     score: int  # FITNESS or SUCCESS: the one that tells
     by_time: dict[int, Transplant]  # of the whole state
     information: dict[str, Array]  # per site, the share of its variance that the cue explains
-    holders: Sequence[Site] = ()  # a set that suffices, from which no site can be left out
-    decisive: Sequence[int] = ()  # the times at which the whole state decides
+    decisive: Sequence[int]  # the times at which the whole state decides
     time: int = 0  # at which sites were tried
+    holders: Sequence[Site] = ()  # a set that suffices, from which no site can be left out
     together: Transplant | None = None  # of the holders
     by_site: Sequence[tuple[str, Transplant]] = ()
     lasts: int | None = None  # steps for which it survives under steady inputs; None is all of them
@@ -63,10 +63,11 @@ class _Surgeon:
 
     def transplant(self, time: int, sites: Sequence[Site]) -> Transplant:
         cells = np.concatenate([np.zeros(0, int), *(site.cells for site in sites)])
-        return Transplant(*(
-            np.hstack([self._scores(moment, cells, same) for moment in self.moments[time]])
-            for same in (False, True)
-        ))  # fmt: skip
+
+        def scores(same: bool) -> Array:
+            return np.hstack([self._scores(moment, cells, same) for moment in self.moments[time]])
+
+        return Transplant(scores(same=False), scores(same=True))
 
     def _scores(self, moment: Moment, cells: Array, same: bool) -> Array:
         bank = self.bank
@@ -86,22 +87,20 @@ def find_memory(bank: Bank, anatomy: Anatomy, survey: Survey, effort: Effort) ->
     """Return None if the episodes are too long for the effort."""
     sites, information = anatomy.sites(), survey.cue_information(survey.seen.state)
     told = {site.label: information[:, site.cells].max(1) for site in sites}
-    # How many runs of 16 episodes the effort buys. On average, they start halfway.
+    # How many runs of 16 episodes the effort buys. A time takes two of them, and a site four.
     runs = 4 * effort.work / (survey.lengths.max() * bank.work_per_round)
-    most_times, most_sites = np.clip([runs / 6, runs / 6], 0, [_TIMES, _MOST_SITES]).astype(int)
+    most_times, most_sites = min(int(runs / 6), _TIMES), min(int(runs / 6), _MOST_SITES)
     if most_times < _FEWEST or not survey.is_whole:
         return None
-    affordable = max(int(runs / (2 * most_times + 4 * min(len(sites), most_sites))), 1)
-    moments = np.linspace(1, np.median(survey.lengths), most_times + 1)[:-1]
-    times = np.unique(moments.astype(int)).tolist()
-    surgeon = _Surgeon(bank, survey, min(effort.groups, affordable), times)
-    by_time = {time: surgeon.transplant(time, sites) for time in times}
-    shown = _shown(bank, survey)
+    groups = np.clip(runs // (2 * most_times + 4 * min(len(sites), most_sites)), 1, effort.groups)
+    moments = np.linspace(1, np.median(survey.lengths), most_times, endpoint=False)
+    surgeon = _Surgeon(bank, survey, int(groups), np.unique(moments.astype(int)).tolist())
+    by_time = {time: surgeon.transplant(time, sites) for time in surgeon.moments}
     score, decisive = SUCCESS, _decisive(by_time, SUCCESS)
     if not decisive and (survey.has_trials or bank.model.interface.drive is None):
         # Among many choices, a wrong memory spoils only the next few, which fitness alone shows.
         score, decisive = FITNESS, _decisive(by_time, FITNESS)
-    memory = Memory(shown, score, by_time, told)
+    memory = Memory(_shown(bank, survey), score, by_time, told, decisive)
     if not decisive:
         return memory
     peak = max(by_time[time].loss(score) for time in decisive)
@@ -109,19 +108,26 @@ def find_memory(bank: Bank, anatomy: Anatomy, survey: Survey, effort: Effort) ->
     time = best[len(best) // 2]
     sample = abs(survey.steps - time).argmin()
     sites = _most_telling(sites, {label: own[sample] for label, own in told.items()}, most_sites)
-    alone = [(site, surgeon.transplant(time, [site])) for site in sites]
-    alone.sort(key=lambda pair: pair[1].loss(score))
-    holders, together = [site for site, _ in alone], by_time[time]
-    for site, _ in alone:
-        rest = [other for other in holders if other is not site]
-        if (trial := surgeon.transplant(time, rest)).loss(score) >= _SUFFICES * by_time[time].loss(
-            score
-        ):
+    return _located(memory, surgeon, time, sites)
+
+
+def _located(memory: Memory, surgeon: _Surgeon, time: int, sites: list[Site]) -> Memory:
+    """Leave out one site after another, the least misleading first, while the rest suffice."""
+    score, together = memory.score, memory.by_time[time]
+    alone = {site.label: surgeon.transplant(time, [site]) for site in sites}
+    ranked = sorted(alone, key=lambda label: alone[label].loss(score))
+    holders, enough = sites, _SUFFICES * together.loss(score)
+    for label in ranked:
+        rest = [site for site in holders if site.label != label]
+        if (trial := surgeon.transplant(time, rest)).loss(score) >= enough:
             holders, together = rest, trial
-    holders = [site for site in sites if any(site is holder for holder in holders)]
-    lasts = _lifetime(bank, surgeon.moments[time][0], holders)
-    by_site = [(site.label, own) for site, own in reversed(alone)]
-    return Memory(*memory[:4], holders, decisive, time, together, by_site, lasts)
+    return memory._replace(
+        time=time,
+        holders=holders,
+        together=together,
+        by_site=[(label, alone[label]) for label in reversed(ranked)],
+        lasts=_lifetime(surgeon.bank, surgeon.moments[time][0], holders),
+    )
 
 
 def _shown(bank: Bank, survey: Survey) -> tuple[int, int] | None:

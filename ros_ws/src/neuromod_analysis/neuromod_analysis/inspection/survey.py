@@ -24,7 +24,7 @@ class Effort(NamedTuple):
     work: (
         float  # elementary operations for each kind of experiment; a core does some 10^10 a second
     )
-    episodes: int  # that each lesion gets, at most
+    episodes: int  # that each lesion gets, at most: a multiple of 16
     groups: int  # of 16 episodes, for the experiments on memory and attractors
     starts: int  # of the search for equilibria
 
@@ -73,7 +73,7 @@ def varies(series: Array) -> Array:
 
 def survey(bank: Bank, effort: Effort, seed: int = 0) -> Survey:
     """Watch up to 64 test episodes, or the beginnings of 16 if they are very long."""
-    seeds = episode_seeds(Purpose.TEST, 4 * LANES, seed)
+    seeds = episode_seeds(Purpose.TEST, min(4 * LANES, effort.episodes), seed)
     most_steps = max(effort.work / bank.work_per_round / 2, _FEWEST_STEPS)
     bank.begin(seeds[:LANES])
     has_trials = False

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neuromod_analysis.inspection.survey import QUICK, Survey
+from neuromod_analysis.inspection.survey import QUICK, Effort, Survey
 from neuromod_controller.controller import Controller
 from neuromod_core.errors import InputError
 from neuromod_core.lanes.random import BALANCE
@@ -20,7 +20,7 @@ from sim_world.task import Task
 MOST_PATHS = MOST_PHYSICAL = 8
 PATH_STEPS, REPLAY_STEPS = 12_000, 5000  # of all paths together, and of one replay
 PHYSICS_STEPS = 2200  # with a few beams and a period of 0.1 s; fewer where a step costs more
-_REPLAY_NUMBERS, _FEWEST_CHECKED = 40_000, 3
+_REPLAY_NUMBERS, _FEWEST_CHECKED, _PREPARED_EPISODES = 40_000, 3, 16
 
 
 class Episode(NamedTuple):
@@ -56,14 +56,20 @@ class Physics:
     absence: str = ""
 
 
+def effort_for(experiment: Experiment) -> Effort:
+    """A task that has to prepare each episode's world, such as a map, gets few episodes."""
+    prepares = experiment.task.kind.prepare is not Task.prepare
+    return QUICK._replace(episodes=_PREPARED_EPISODES) if prepares else QUICK
+
+
 def scored(
     experiment: Experiment, controller: Controller, survey: Survey, workers: int | None
 ) -> Evaluation | None:
     """Return the scores of as many test episodes as are affordable, if any are."""
     if not survey.is_whole:
         return None
-    lays_out_worlds = experiment.task.kind.prepare is not Task.prepare  # which takes milliseconds
-    most = QUICK.episodes if lays_out_worlds else experiment.engine.kind.usual_episodes
+    is_usual = effort_for(experiment) == QUICK
+    most = experiment.engine.kind.usual_episodes if is_usual else _PREPARED_EPISODES
     affordable = int(QUICK.work / survey.work_per_episode) // BALANCE * BALANCE
     return evaluate_in(experiment, controller, min(max(affordable, BALANCE), most), workers=workers)
 

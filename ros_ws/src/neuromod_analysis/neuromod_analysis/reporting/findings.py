@@ -39,8 +39,8 @@ def _diagram(analysis: Analysis) -> Iterator[Figure]:
         motors = motor_neurons(lived.activity, lived.outputs, interface)
         picture = network_picture([portrait], inputs, interface, motors, WIDTH, 400, is_vital)
         caption = "Orange is positive and blue negative, on average."
-        caption += " Faint parts are not shown to be needed." * bool(vital)
-        caption += " Discs are clouds of gas." * (portrait.gas is not None)
+        caption += " It can do without the faint parts, as far as is known." if vital else ""
+        caption += "" if portrait.gas is None else " Discs are clouds of gas."
         yield Figure("network", "The network", picture, caption)
 
 
@@ -64,7 +64,7 @@ def _lesions(analysis: Analysis) -> Iterator[Figure]:
         if damages := analysis.damages_of(*kinds):
             shown = damages[:_MOST_ROWS]
             picture = intervals(list(map(row, shown)), "fitness", analysis.fitness)
-            caption = f"The {len(shown)} worst of {len(damages)}. " * (len(shown) < len(damages))
+            caption = f"The {len(shown)} worst of {len(damages)}. " if shown != damages else ""
             yield Figure(f"lesions-{name}", title, picture, caption + key)
             key = ""
 
@@ -78,21 +78,17 @@ def _memory(analysis: Analysis, memory: Memory) -> Iterator[Figure]:
         ("another cue", RED, [own.other[score] for own in memory.by_time.values()]),
     ):
         series.append(Series(label, list(memory.by_time), np.mean(scores, axis=1), colour=colour))
+    shown = " It is first on show in steps {} to {}.".format(*memory.shown) if memory.shown else ""
     yield Figure(
         "memory-when",
         "When the network's state decides",
         curves(series, "step at which the whole state is transplanted", measure, percent=is_share),
         "The state comes from another episode. Where the curves part, the robot acts on the "
-        "donor's cue."
-        + (
-            " The cue is first on show in steps {} to {}.".format(*memory.shown)
-            if memory.shown
-            else ""
-        ),
+        f"donor's cue.{shown}",
     )
     if memory.together:
         rows = []
-        together = [("all holders", memory.together)] * (len(holders) > 1)
+        together = [("all holders", memory.together)] if len(holders) > 1 else []
         for label, own in [*together, *memory.by_site][: max(len(holders) + 4, 10)]:
             loss, spread = own.loss(score), float(margin((own.same - own.other)[score]))
             colour = RED if label in holders or own is memory.together else FAINT
@@ -143,7 +139,7 @@ def _state_space(analysis: Analysis) -> Iterator[Figure]:
         "Where its state lives",
         curves(series, "principal component 1", "component 2"),
         "Two episodes in the plane in which the neurons vary most."
-        + " Rings are the equilibria under held inputs." * bool(found),
+        + (" Rings are the equilibria under held inputs." if found else ""),
     )
 
 

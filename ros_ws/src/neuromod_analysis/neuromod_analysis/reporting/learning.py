@@ -1,5 +1,6 @@
 """The learning curves of a run."""
 
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from neuromod_analysis.charts import Series, curves
 from neuromod_analysis.dynamics.system import Array
 from neuromod_analysis.picture import FAINT, ORANGE, TEAL, Figure
 from neuromod_core.errors import InputError
+from neuromod_core.settings import plain_key
 
 _COLUMNS = (
     "generation",
@@ -20,18 +22,22 @@ _COLUMNS = (
 )
 
 
-def read_history(path: Path) -> Array:
-    """Return the rows of a history.csv, by column name."""
+def read_history(path: Path) -> dict[str, Array]:
+    """Return the columns of a history.csv. An empty cell is NaN."""
     try:
-        table = np.genfromtxt(path, delimiter=",", names=True, encoding="utf-8-sig", ndmin=1)
-        return table[list(_COLUMNS)]
-    except (ValueError, LookupError):
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = filter(any, csv.reader(file))
+        columns = dict(zip(map(plain_key, header), zip(*rows, strict=True), strict=bool(rows)))
+        cells = (columns[name] if rows else () for name in _COLUMNS)
+        numbers = (np.array([cell.strip() or "nan" for cell in own], float) for own in cells)
+        return dict(zip(_COLUMNS, numbers, strict=True))
+    except (ValueError, LookupError, csv.Error):
         raise InputError(
             f"{path}: is not as the run wrote it; restore it with: neuromod resume {path.parent}"
         ) from None
 
 
-def learning_curves(history: Array) -> list[Figure]:
+def learning_curves(history: dict[str, Array]) -> list[Figure]:
     def series(label: str, column: str, colour: str) -> Series:
         return Series(label, history["generation"], history[column], colour=colour)
 

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from neuromod_analysis.dynamics.system import Array
 from neuromod_analysis.figure_files import save_figures
 from neuromod_analysis.inspection.analysis import Analysis, analyze_in
 from neuromod_analysis.inspection.answers import answers
-from neuromod_analysis.inspection.survey import QUICK
 from neuromod_analysis.page import number, write_page
 from neuromod_analysis.picture import RED, TEAL, Figure
 from neuromod_analysis.reporting import evidence
@@ -33,7 +32,7 @@ class Report:
     """All that the page shows. What does not apply is left empty, and `notes` say why."""
 
     path: Path
-    history: Any = None
+    history: dict[str, Array] = field(default_factory=dict)
     learning: list[Figure] = field(default_factory=list)
     analysis: Analysis | None = None
     findings: dict[str, list[Figure]] = field(default_factory=dict)
@@ -99,9 +98,8 @@ def _save_traces(report: Report, subject: Subject, path: Path) -> None:
     """Record the replayed episodes again, this time with every step."""
     if not report.episodes:
         raise InputError(f"--traces: there are none to save. {' '.join(report.notes)}")
-    with Recorder(
-        experiment_of(subject.controller, subject.source), subject.controller
-    ) as recorder:
+    experiment = experiment_of(subject.controller, subject.source)
+    with Recorder(experiment, subject.controller) as recorder:
         save_traces((recorder.record(one.seed, one.steps) for one in report.episodes), path)
 
 
@@ -113,7 +111,8 @@ def _investigate(
     test: Evaluation | None,
 ) -> None:
     controller = subject.controller
-    report.analysis = analysis = analyze_in(experiment, controller, QUICK, workers=workers)
+    effort = evidence.effort_for(experiment)
+    report.analysis = analysis = analyze_in(experiment, controller, effort, workers=workers)
     report.findings = findings(analysis)
     if test is None or test.engine != experiment.engine.kind.name:
         test = evidence.scored(experiment, controller, analysis.survey, workers)
