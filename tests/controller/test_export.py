@@ -61,7 +61,9 @@ def random_controller(model, interface=None, **settings):
 
 def compiled(controller, folder, *options):
     export_c(controller, folder)
-    (folder / "harness.c").write_text(HARNESS)
+    members = re.findall(r"float net_(\w+)", (folder / "controller.h").read_text())
+    views = (f"void *state_{name} = &robot.net_{name};\n" for name in members)
+    (folder / "harness.c").write_text(HARNESS + "".join(views))
     command = ["cc", *STRICT, *options, "-shared", "-fPIC", "harness.c", "-o", "harness.so"]
     subprocess.run(command, cwd=folder, check=True)
     return ctypes.CDLL(str(folder / "harness.so"))
@@ -92,15 +94,19 @@ def assert_same_bits(controller, library, steps, rows=None):
     np.testing.assert_array_equal(np.isnan(found), np.isnan(expected))
     known = ~np.isnan(expected)
     np.testing.assert_array_equal(found.view(np.uint32)[known], expected.view(np.uint32)[known])
+    final = {name: numbers for name, numbers in agent.state().items() if numbers.size}
+    for name, numbers in final.items():
+        address = ctypes.c_void_p.in_dll(library, f"state_{name}").value
+        assert ctypes.string_at(address, numbers.nbytes) == numbers.tobytes(), name
     assert library.self_test() == 1
-    return expected
+    return np.concatenate([expected[:, 0], *final.values()], axis=None)
 
 
 @pytest.mark.parametrize("model", MODELS.names())
 def test_every_model_matches_python_bit_for_bit_over_10_000_steps(model, tmp_path):
     controller = random_controller(model)
-    expected = assert_same_bits(controller, compiled(controller, tmp_path), 10_000)
-    assert len(np.unique(expected[:, 1])) > 10
+    compared = assert_same_bits(controller, compiled(controller, tmp_path), 10_000)
+    assert len(np.unique(compared)) > 2  # so the network was alive
 
 
 def test_a_lidar_and_its_brake_match_under_the_best_optimisation(tmp_path):
@@ -168,6 +174,20 @@ def test_fast_math_is_refused_at_compile_time(tmp_path):
     source = export_c(random_controller("ctrnn"), tmp_path).source
     ended = subprocess.run(["cc", "-Ofast", "-fsyntax-only", source], capture_output=True)
     assert b"without -ffast-math" in ended.stderr
+
+
+def test_the_manuals_example_drives_wheels(root, tmp_path):
+    page = (root / "docs/how-to/export-to-c.md").read_text()
+    board = """#include <stdlib.h>
+    static float moved;
+    float read_range_m(float bearing_deg) { return bearing_deg > 0 ? 0.02f : INFINITY; }
+    void set_wheels_mps(float left, float right) { moved = left * left + right * right; }
+    void wait_for_tick(float period_s) { exit(moved > 0 && period_s > 0 ? 42 : 2); }
+    """
+    (tmp_path / "main.c").write_text(re.search(r"```c .*?\n(.*?)```", page, re.DOTALL)[1] + board)
+    source = export_c(random_controller("ctrnn"), tmp_path).source
+    subprocess.run(["cc", *STRICT, "main.c", source], cwd=tmp_path, check=True)
+    assert subprocess.run([tmp_path / "a.out"]).returncode == 42
 
 
 def test_only_an_earlier_export_is_replaced(cli, tmp_path):

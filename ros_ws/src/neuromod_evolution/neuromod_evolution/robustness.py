@@ -128,6 +128,7 @@ def robustness_in(
     episodes: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    on_trial: Callable[[str], None] | None = None,
 ) -> Robustness:
     """Sweep every factor in the experiment's engine, on the same test episodes each time."""
     episodes = USUAL_EPISODES if episodes is None else episodes
@@ -137,6 +138,8 @@ def robustness_in(
     problem, encoding = problem_for(controller, experiment), Literal(controller.model())
 
     def attempt(factor: Factor, level: float) -> Trial:
+        if on_trial:
+            on_trial(f"{factor.name} {factor.form.format(level)}")
         changes, parts = factor.changes(level)[:episodes], []
         shares = np.array_split(undisturbed.seeds, len(changes))
         for change, seeds in zip(changes, shares, strict=True):

@@ -1,5 +1,6 @@
 """`evaluate`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,6 +40,7 @@ def robustness(
     seed: int = 0,
     overrides: options.Overrides = (),
     workers: int | None = None,
+    on_trial: Callable[[str], None] | None = None,
 ) -> "Robustness":
     """Find where latency, gain, friction, noise, dropout and mounting error break a controller."""
     from neuromod_controller.controller import load_controller
@@ -51,7 +53,7 @@ def robustness(
     experiment = experiment_of(loaded, controller, changes, "pybullet")
     if experiment.engine.kind.name != "pybullet":
         raise InputError("--robustness runs in PyBullet; do not set engine")
-    return robustness_in(experiment, loaded, episodes, seed, workers)
+    return robustness_in(experiment, loaded, episodes, seed, workers, on_trial)
 
 
 def evaluate_command(
@@ -82,7 +84,10 @@ def evaluate_command(
     elif engine and engine.lower() != "pybullet":
         raise InputError(f"--engine {engine}: --robustness runs in PyBullet; leave --engine out")
     else:
-        result = robustness(controller, episodes, seed, changes or (), workers)
+        from rich.console import Console
+
+        with Console(stderr=True).status("undisturbed") as status:  # only on a terminal
+            result = robustness(controller, episodes, seed, changes or (), workers, status.update)
         show(result.as_data(), _breaking_points(result), json)
 
 

@@ -13,7 +13,7 @@ from neuromod_core.errors import blaming
 _RAY_TYPES = {"ray", "gpu_ray", "lidar", "gpu_lidar", "sonar"}
 _LIDAR = r"laser|lidar|scan|lds|hokuyo|sick|(^|_)urg|lms\d|velodyne|ouster"
 _RANGER = r"prox|sonar|ultraso|infrared|range|(^|_)(ir|tof|ps)[_\d]"
-_NO_SENSOR = r"mount|bracket|holder|plate|stand|support|cover|cliff|ground|floor|omni|opcode"
+_NO_SENSOR = r"mount|bracket|holder|plate|stand|support|cover|cliff|ground|floor|rgbd|depth"
 _LEVEL = math.sin(math.radians(20))
 _LIDAR_RANGES_M, _RANGER_RANGES_M = (0.12, 8.0), (0.0, 0.2)  # where the description gives none
 
@@ -27,8 +27,7 @@ class _Sensor(NamedTuple):
 
 def distance_sensors(description: Description, notes: list[str]) -> dict[str, Any]:
     """Return the `lidar` and `range_sensors` settings. Sensors that face the floor are left out."""
-    found = list(_declared(description)) or list(_guessed(description))
-    level = [sensor for sensor in found if abs(sensor.pose[2, 0]) < _LEVEL]
+    level = _level(_declared(description)) or _level(_guessed(description))
     lidars = [sensor for sensor in level if sensor.is_lidar]
     if lidars:
         best = max(lidars, key=lambda s: (_view_deg(s.tags) / 2 - abs(_yaw_deg(s)), -s.pose[2, 3]))
@@ -42,6 +41,10 @@ def distance_sensors(description: Description, notes: list[str]) -> dict[str, An
     elif level[0].tags is None:
         notes.append("the range sensors are known by their names alone: check topics and ranges")
     return {"range_sensors": [_range_sensor(sensor) for sensor in level[:64]]}
+
+
+def _level(sensors: Iterator[_Sensor]) -> list[_Sensor]:
+    return [sensor for sensor in sensors if abs(sensor.pose[2, 0]) < _LEVEL]
 
 
 def _declared(description: Description) -> Iterator[_Sensor]:

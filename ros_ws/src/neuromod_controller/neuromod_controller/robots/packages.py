@@ -21,10 +21,9 @@ class Packages:
             if not folder.is_dir():
                 raise InputError(f"--package-path {folder}: no such folder; check the path")
         above = description.resolve().parents
-        # The workspace round a file is searched more deeply than the folders far above it.
         self._searches = [(folder.resolve(), 8) for folder in given]
         self._searches += [(folder, 0) for folder in above]
-        self._searches += [(f, 3 if n < 4 or f.name == "src" else 1) for n, f in enumerate(above)]
+        self._searches += [(folder, 4 if folder.name == "src" else 1) for folder in above]
         self._searches += [(Path(prefix, "share"), 1) for prefix in _listed("AMENT_PREFIX_PATH")]
         self._searches += [(Path(folder), 3) for folder in _listed("ROS_PACKAGE_PATH")]
         self._found: dict[str, Path | None] = {}
@@ -61,4 +60,4 @@ def _folders_under(top: Path, depth: int) -> Iterator[Path]:
                 wanted = (n for n in names if n not in _UNSEARCHED and not n.startswith("."))
                 pending += [(folder / name, levels - 1) for name in wanted]
 
-    return islice(walk(), _MOST_FOLDERS if depth > 3 else _MOST_FOLDERS // 10)
+    return islice(walk(), _MOST_FOLDERS)

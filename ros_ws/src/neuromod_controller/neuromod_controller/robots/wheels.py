@@ -11,7 +11,7 @@ from neuromod_controller.robots.urdf import Array, Description, Link, Shape, num
 from neuromod_core.errors import InputError
 
 _WHEEL = r"wheel|t[iy]re|sprocket"
-_IDLE = r"cast[eo]r|swivel|passive|idler|support|roller|omni.*(front|back|rear)_ball"
+_IDLE = r"cast[eo]r|swivel|passive|idler|support|roller"
 _PARALLEL = math.cos(math.radians(8))
 _MOST_WHEELS = 200
 
