@@ -105,7 +105,8 @@ class Recorder:
                 frames.append(self._frame(step, observation.ranges))
             if len(frames) > most_frames:
                 frames, stride = frames[::2], stride * 2
-        was_moved = simulation.memory[simulation.ports.event] > 0  # to a trial that never began
+        # A task may end by moving the robot to a trial that never begins.
+        was_moved = isinstance(simulation, Simulation) and simulation.memory[simulation.ports.event]
         units = np.array([self.task.unit_m, self.task.unit_m, 1], np.float32)
         return Recording(
             self.task,
