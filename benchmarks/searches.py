@@ -17,7 +17,7 @@ from neuromod_evolution.experiment import parse_experiment
 from neuromod_evolution.searches import SEARCHES
 from neuromod_evolution.study import load_study
 
-CAP_SECONDS = {"tmaze-strict": 2, "foraging": 5, "double maze": 15, "barn": 20}
+CAP_SECONDS = {"tmaze-strict": 2, "foraging": 5, "double maze": 15, "barn": 10}
 USUAL = {  # what the literature, or the first recipes, would use
     "tmaze-strict": "plain ga",
     "foraging": "plain ga",

@@ -108,6 +108,14 @@ def test_pybullet_batches_give_the_local_outcomes(dask):
         np.testing.assert_equal(far.evaluate(genomes, seeds), near.evaluate(genomes, seeds))
 
 
+def test_evolve_gives_the_same_files_through_a_scheduler(cli, dask, tmp_path):
+    evolve = ("evolve", "tmaze-light-ctrnn", "--set", "search={generations: 3, population: 20}")
+    assert cli(*evolve, "--out", "far", "--scheduler", dask.address).status == 0
+    assert cli(*evolve, "--out", "near", "--workers", 1).status == 0
+    for name in ("champion.json", "history.csv"):
+        assert (tmp_path / "far" / name).read_bytes() == (tmp_path / "near" / name).read_bytes()
+
+
 def test_maps_travel_with_the_job(dask, tmp_path):
     (tmp_path / "maps").mkdir()
     room = np.pad(np.full((60, 60), 254, np.uint8), 2)

@@ -1,3 +1,6 @@
+import pickle
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -6,11 +9,22 @@ from gymnasium.utils.env_checker import check_env
 import neuromod.gym
 from neuromod_core.errors import InputError
 from neuromod_core.lanes import trace
+from neuromod_core.plugins import load_plugin
 from neuromod_evolution.evaluation import evaluate_in
 from neuromod_evolution.experiment import parse_experiment
 from neuromod_evolution.fitness import Fitness
 from neuromod_evolution.runs import start_run
 from sim_world.tasks import TASKS
+
+OWN_ENVIRONMENT = """
+import gymnasium
+from gymnasium.envs.classic_control import CartPoleEnv
+
+class Mine(CartPoleEnv):
+    is_mine = True
+
+gymnasium.register("Mine-v0", Mine)
+"""
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
@@ -73,6 +87,15 @@ def test_a_controller_evolves_to_balance_a_pole(cli):
     run = start_run(foreign("CartPole-v1", steps=100, success_at=100), "run", workers=1)
     assert run.test.success > 0.8
     assert cli("evaluate", "run", "--workers", 1, "--json").json["fitness"] == run.test.fitness
+    assert cli("report", "run", "--workers", 1).status == 0
+
+
+def test_a_users_environment_travels_with_its_source(tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_ENVIRONMENT)
+    module = load_plugin(tmp_path / "mine.py")
+    packed = pickle.dumps(foreign("Mine-v0"))
+    del sys.modules[module.__name__], gymnasium.registry["Mine-v0"]  # as on a worker
+    assert pickle.loads(packed).task.settings.made().unwrapped.is_mine
 
 
 @pytest.mark.parametrize("name", ["Pendulum-v1", "Blackjack-v1"])

@@ -14,6 +14,7 @@ from neuromod_controller.controller import load_controller
 from neuromod_core.errors import InputError
 from neuromod_core.files import to_yaml
 from neuromod_evolution import evolution as evolution_module
+from neuromod_evolution import runs
 from neuromod_evolution.evolution import Evolution, controller_of
 from neuromod_evolution.experiment import load_experiment, parse_experiment
 from neuromod_evolution.idleness import idleness
@@ -214,6 +215,13 @@ def test_a_champion_that_goes_nowhere_is_noticed(biases, habit):
     genome[space.loci["bias"]] = biases
     warnings = idleness(experiment, controller_of(experiment, genome, {}))
     assert [habit in warning for warning in warnings] == [True] * bool(habit)
+
+
+def test_evolve_warns_once_of_a_champion_that_stands_still(cli, file, monkeypatch):
+    monkeypatch.setattr(runs, "HABIT_SECONDS", 0)
+    ended = cli("evolve", file, "--set", "search.frozen=[w, w_in, bias]", "--workers", 1)
+    assert ended.status == 0
+    assert ended.err.count("warning: so far the champion only stands still") == 1
 
 
 def test_the_fitness_function_scores_genomes_as_a_search_does(file, tmp_path):

@@ -84,4 +84,4 @@ def test_unsolved_runs_leave_a_median_without_an_upper_end():
     assert statistics.median(times) == (3.5, 1, np.inf)
     ratio = statistics.median_ratio(times, [1, 2, 1, 2, 2, 2])
     assert (ratio.value, ratio.high) == (1.75, np.inf)
-    assert f"{statistics.median_difference([3, 3], [1, 1]):.1f}" == "2.0 (2.0 to 2.0)"
+    assert f"{statistics.median_difference([3, 3], [1, 1]):.1f}" == "2.0 (-inf to inf)"

@@ -124,7 +124,7 @@ def test_sweeps_make_conditions_and_the_last_is_compared_without_arms():
 
 
 @pytest.mark.parametrize(
-    ("changes", "winner"), [({}, "c"), ({"better": "lower"}, "a"), ({"measure": "time"}, "a")]
+    ("changes", "winner"), [({}, "c"), ({"better": "lower"}, "a"), ({"measure": "Time"}, "a")]
 )
 def test_the_better_arm_comes_first_and_p_values_are_corrected(changes, winner):
     study = parse_study(STUDY | {"arms": dict.fromkeys("abc")} | changes)

@@ -127,7 +127,9 @@ def _range(estimate: Estimate, show: Callable[[float], str]) -> str:
 
 
 def _steps(count: float) -> str:
-    return "unsolved" if math.isinf(count) else f"{float(f'{count / 1e6:.3g}'):,g} M"
+    if math.isinf(count):
+        return "unsolved"
+    return f"{float(f'{count / 1e6:.3g}'):,g} M" if count >= 1e6 else f"{count:,.0f}"
 
 
 def _ratio(ratio: float) -> str:

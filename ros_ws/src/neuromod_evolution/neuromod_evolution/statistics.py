@@ -15,6 +15,9 @@ from neuromod_evolution.intervals import share_interval
 
 Alternative = Literal["two-sided", "greater"]
 RESAMPLES = 4000
+FEWEST_RESAMPLED = (
+    6  # runs; with fewer, a bootstrap interval is far too narrow, and so gets no ends
+)
 _Z = float(stats.norm.ppf(0.975))
 
 
@@ -155,6 +158,8 @@ def _bootstrap(combine: Callable[[Any, Any], Any], *samples: ArrayLike) -> Estim
     with np.errstate(all="ignore"):
         value = combine(*map(np.median, arrays))
         drawn = combine(*(np.median(rng.choice(x, (RESAMPLES, len(x))), axis=1) for x in arrays))
+    if min(map(len, arrays)) < FEWEST_RESAMPLED:
+        return Estimate(float(value), -math.inf, math.inf)
     low = np.quantile(np.where(np.isnan(drawn), -np.inf, drawn), 0.025, method="lower")
     high = np.quantile(np.where(np.isnan(drawn), np.inf, drawn), 0.975, method="higher")
     return Estimate(float(value), float(low), float(high))

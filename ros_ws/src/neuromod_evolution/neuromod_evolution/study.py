@@ -57,6 +57,7 @@ class StudySettings(Settings):
     @field_validator("seeds", mode="before")
     @classmethod
     def _counted(cls, seeds: Any) -> Any:
+        seeds = int(seeds) if isinstance(seeds, str) and seeds.isdecimal() else seeds
         if isinstance(seeds, int) and not 1 <= seeds <= MOST_RUNS:
             raise ValueError(f"should be from 1 to {MOST_RUNS:,}")
         return list(range(seeds)) if isinstance(seeds, int) else seeds
@@ -67,6 +68,11 @@ class StudySettings(Settings):
         if len({*seeds}) < len(seeds):
             raise ValueError("a repeated seed repeats a run; give each once")
         return seeds
+
+    @field_validator("measure")
+    @classmethod
+    def _in_any_case(cls, measure: str) -> str:
+        return measure.strip().lower()
 
     @field_validator("set", "arms", "sweep", mode="before")
     @classmethod

@@ -9,6 +9,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from neuromod_core.errors import InputError, require_extra
 from neuromod_core.interface import Input, Signal
 from neuromod_core.lanes import Value, as_value
+from neuromod_core.plugins import Plugin, install, plugin_of
 from neuromod_core.settings import problem_at
 from sim_world.simulation import Observation
 from sim_world.task import Task, TaskSettings
@@ -16,6 +17,18 @@ from sim_world.task import Task, TaskSettings
 MOST_OBSERVATIONS = 4096
 _FAR = 1e6  # a bound beyond this stands for no bound
 _NO_RANGES = np.zeros(0, np.float32)
+
+
+class _Prelude(Plugin):
+    """A user's file that is run when it is unpickled, before the classes that it defines."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _after_running, (Plugin(*self),)
+
+
+def _after_running(plugin: Plugin) -> _Prelude:
+    install(plugin)
+    return _Prelude(*plugin)
 
 
 class GymSettings(TaskSettings):
@@ -27,7 +40,8 @@ class GymSettings(TaskSettings):
     """The longest episode; null means the environment's own limit, or else 1,000."""
     success_at: float | None = None
     """The return that counts as success; null means the environment's threshold, if it has one."""
-    _spec: Any = PrivateAttr()  # it travels to workers, where the id may not be registered
+    _prelude: _Prelude | None = PrivateAttr(None)
+    _spec: Any = PrivateAttr(None)  # it travels to workers, where the id may not be registered
     _spaces: Any = PrivateAttr()
 
     @model_validator(mode="after")
@@ -43,6 +57,8 @@ class GymSettings(TaskSettings):
             raise problem_at("id", str(error)) from None
         except TypeError as error:
             raise problem_at("options", str(error).partition(" was raised")[0]) from None
+        if callable(maker := self._spec.entry_point) and (plugin := plugin_of(maker)):
+            self._prelude = _Prelude(*plugin)
         return self
 
     def made(self) -> Any:

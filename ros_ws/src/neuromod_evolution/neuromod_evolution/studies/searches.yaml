@@ -29,7 +29,7 @@ sweep:
           practice: {margin_m: 0.04, patience_s: 12}
         robot: jackal
         controller: {model: wayfinder, neurons: 8, mirrored: true}
-        search: {episodes: 8, validation_episodes: 256, target_success: 0.8}
+        search: {episodes: 8, validation_episodes: 512, target_success: 0.9}
 arms:
   plain ga: {search: {algorithm: ga, episodes: 16, validate_every: 10}}
   ga with memory: {search: {algorithm: ga, memory: 0.5, mutation_size: 0.2}}
