@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neuromod_analysis.drawing import view_of
 from neuromod_analysis.inspection.survey import QUICK, Effort, Survey
 from neuromod_controller.controller import Controller
 from neuromod_core.errors import InputError
@@ -15,6 +16,7 @@ from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.pairing import experiment_of
 from neuromod_evolution.recording import Recorder, Recording
 from neuromod_evolution.seeds import Purpose, episode_seeds
+from sim_world.outlines import solids
 from sim_world.task import Task
 
 MOST_PATHS = MOST_PHYSICAL = 8
@@ -106,6 +108,13 @@ def record_replay(
     return recorder.record(episode.seed, _REPLAY_NUMBERS // per_frame, most_steps)
 
 
+def _step_cost(recorder: Recorder, episode: Episode) -> float:
+    """Estimate a PyBullet step's time, as a multiple of the cheapest. Clutter slows rays."""
+    start = recorder.record(episode.seed, 1, 1)
+    clutter = min(sum(map(len, solids(start.scene, view_of(start)))), 25)
+    return start.task.period_s / 0.1 + len(start.beams) * clutter / 1000
+
+
 def in_pybullet(
     controller: Controller, source: object, episodes: list[Episode], replayed: list[Episode]
 ) -> Physics:
@@ -114,8 +123,8 @@ def in_pybullet(
     except InputError as error:
         return Physics(absence=str(error).removeprefix(f"{source}: ").removeprefix("engine: "))
     with Recorder(experiment, controller) as recorder:
-        cost = controller.interface.period_s / 0.1 + len(recorder.beams) / 40
-        left, replays = max(int(PHYSICS_STEPS / cost), 1), {}
+        left = max(int(PHYSICS_STEPS / _step_cost(recorder, episodes[0])), 1)
+        replays: dict[Episode, Recording] = {}
         for episode in replayed:
             if not replays or episode.steps <= left:
                 replays[episode] = record_replay(recorder, episode, left)
