@@ -23,7 +23,7 @@ class Sector(NamedInput):
     width_deg: float = Field(gt=0, le=360)
     reach_m: float = Field(gt=0)
     """Measured, like the gap, from the rim of the robot."""
-    halving_m: float | None = Field(None, gt=0)
+    halving_m: float | None = Field(default=None, gt=0)
     """If given, the input is (1 - gap / reach) / (1 + gap / halving): finer close up."""
     single_ray: bool = False
     """Whether one ray, as wide as the sector, stands in for its beams on the planar body."""
@@ -47,7 +47,7 @@ class Pixel(Signal):
     source: Literal["pixel"] = "pixel"  # type: ignore[assignment]
     at: tuple[float, float] | None = None
     """The tangents of its angles to the left and up; null if the controller's genes place it."""
-    field_deg: float = Field(40, gt=0, le=150)
+    field_deg: float = Field(default=40, gt=0, le=150)
     """The width of the circle within which they place it."""
 
 
