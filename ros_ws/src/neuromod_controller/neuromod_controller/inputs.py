@@ -16,6 +16,7 @@ from neuromod_controller.route import Route
 from neuromod_controller.scans import Ranges
 from neuromod_controller.senses import Locator, Published, Ring, Scanner, Sense, Virtual
 from neuromod_core.beams import Beams
+from neuromod_core.errors import InputError
 from neuromod_core.interface import Interface
 
 
@@ -40,7 +41,7 @@ class Inputs:
 
         senses: list[Sense] = [Virtual(arena, robot, self.locator)] if arena else []
         self.route = Route(interface.guidance, self.locator) if interface.guidance else None
-        self.eye = Eye(interface, robot.camera) if interface.pixels and robot.camera else None
+        self.eye = Eye(interface, robot.camera) if interface.pixels else None
         senses += filter(None, (self.route, self.eye))
         self._names = [signal.name for signal in interface.signals]
         supplied = {name for sense in senses for name in sense.names}
@@ -48,6 +49,11 @@ class Inputs:
         self._senses = {sense: [self._names.index(n) for n in sense.names] for sense in senses}
         readers = [self.ranger, *senses] if self.ranger else senses
         self.feeds = {feed.topic: feed for reader in readers for feed in reader.feeds}
+        for feed in (feed for reader in readers for feed in reader.feeds):
+            if self.feeds[feed.topic] is not feed:
+                raise InputError(
+                    f"robot: two sensors have the topic {feed.topic}; give each its own"
+                )
 
     @property
     def topics(self) -> dict[str, str]:

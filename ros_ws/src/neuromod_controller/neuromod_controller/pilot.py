@@ -1,5 +1,6 @@
 """A controller at work on a robot's messages: all of the node that needs no ROS."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -64,6 +65,8 @@ class Pilot:
             self._agents[size] = Agent(self.controller.model(), None, machine=self._machine)
         self.agent = self._agents[size]
         self.agent.load(genes)
+        fields = (self.agent.chain.outputs, *self.agent.model.fields_of(Role.STATE).values())
+        self._watched = [self.agent.memory[field] for field in fields]  # live views
 
     def reset(self, seed: int = 0) -> None:
         """Begin a life."""
@@ -93,10 +96,8 @@ class Pilot:
 
     def _is_sound(self, command: NDArray[np.float32]) -> bool:
         """The chain would turn NaN into some command, so look behind it too."""
-        memory = self.agent.memory
-        fields = (self.agent.chain.outputs, *self.agent.model.fields_of(Role.STATE).values())
-        return bool(np.isfinite(command).all()) and not any(
-            np.isnan(memory[f]).any() for f in fields
+        return (
+            math.isfinite(command.sum()) and not np.isnan(np.concatenate(self._watched, None)).any()
         )
 
     def _stop(self, problem: str) -> Decision:

@@ -14,6 +14,7 @@ Ranges = NDArray[np.float32]
 MOST_BEAMS = 100_000
 _ERROR_CODES_M = 0.02  # no lidar measures less, but drivers report failures as 0.0, -1 or 0.007
 _SAME_PLACE_M = 0.001
+_UNKNOWN = np.full(1, np.nan, np.float32)
 _HALF_GAP = 0.501  # a beam stands for the bearings that are nearer to it than to the next
 
 
@@ -72,6 +73,7 @@ class Resampler:
         self._place = complex(lidar.x_m, lidar.y_m)
         self._bearings = np.radians(beams.bearing_deg)
         self._layout = (self._bearings[0], self._bearings[1] - self._bearings[0], len(beams))
+        self._in_order = np.arange(len(beams))
         self._scan_layout: tuple[float, float, int] | None = None
 
     def __call__(self, scan: Any, mounting: Matrix) -> Ranges:
@@ -90,7 +92,7 @@ class Resampler:
             self._scan_bearings = first + step * np.arange(count)
             self._sources = _nearest(self._bearings, *scan_layout)
             self._targets = _nearest(self._scan_bearings, *self._layout)
-            self._is_aligned = np.array_equal(self._targets, np.arange(len(self._bearings)))
+            self._is_aligned = np.array_equal(self._targets, self._in_order)
 
     def _from_elsewhere(self, ranges: Ranges, shift: complex) -> Ranges:
         """Return what the file's lidar would read of the points seen from another place."""
@@ -108,13 +110,15 @@ class Resampler:
 def _nearest(bearings: Any, first: float, step: float, count: int) -> NDArray[np.intp]:
     """Return the beam of a fan that covers each bearing, or `count` where none does."""
     turn = 2 * math.pi / abs(step)  # in beams
-    position = ((bearings - first) / step + _HALF_GAP) % turn - _HALF_GAP
-    nearest = np.clip(np.rint(position), 0, count - 1).astype(np.intp)
-    return np.where(position <= count - 1 + _HALF_GAP, nearest, count)
+    position = (bearings - first) * (1 / step)
+    position -= turn * np.floor((position + _HALF_GAP) * (1 / turn))  # faster than %
+    nearest = np.minimum(position + 0.5, count - 1).astype(np.intp)
+    nearest[position > count - 1 + _HALF_GAP] = count
+    return nearest
 
 
 def _binned(ranges: Ranges, sources: NDArray[np.intp], targets: NDArray[np.intp]) -> Ranges:
-    binned = np.append(ranges, np.float32(np.nan))[np.append(sources, len(ranges))]
+    binned = np.concatenate((ranges, _UNKNOWN))[np.concatenate((sources, [0]))]  # a spare beam last
     np.fmin.at(binned, targets, ranges)
     return binned[:-1]
 

@@ -125,6 +125,7 @@ class Virtual(Sense):
         self._from_odometry = None
 
     def read(self) -> NDArray[np.float32]:
+        pose: Matrix
         if self._frame == "start":
             if self._from_odometry is None:
                 self._from_odometry = np.linalg.inv(self._locator.pose())

@@ -132,6 +132,8 @@ def _check_mounting(survey: Survey, pilot: Pilot, scan: Any) -> Iterator[Finding
         return
     lidar = robot.lidar
     source = "run robot_state_publisher" if survey.has_tf else "install tf2_msgs"
+    if survey.topic("/tf_static").publishers and not survey.topic("tf_static").publishers:
+        source = "add -r tf_static:=/tf_static -r tf:=/tf"
     yield Finding(
         "warning",
         "unknown mounting",

@@ -47,9 +47,8 @@ class ControllerNode(LifecycleNode):
         super().__init__(NAME, **options)
         self._machine, self._is_active, self._why_disarmed = machine, False, ""
         self._settings = settings = declare(
-            self, ControllerParameters, _CHANGEABLE, self._apply, given
+            self, ControllerParameters, _CHANGEABLE, self._apply, given, _implied
         )
-        self.add_pre_set_parameters_callback(_with_consequences)
         for plugin in settings.plugins:
             load_plugin(plugin)
         self._pilot = self._load(settings) if settings.controller else None
@@ -59,7 +58,6 @@ class ControllerNode(LifecycleNode):
         self._offer_controls(settings)
         if settings.autostart and self._pilot:
             self._start()
-        self._report()
 
     def _offer_controls(self, settings: ControllerParameters) -> None:
         endpoints = Endpoints(self)
@@ -141,6 +139,11 @@ class ControllerNode(LifecycleNode):
             wheels.follow_subscribers(self._loop_endpoints, robot.command_type)
         loop = Lockstep if settings.lockstep else Driving
         self._loop = loop(self._loop_endpoints, pilot, wheels, self._telemetry, self._may_move)
+        topics = ", ".join(map(self.resolve_topic_name, pilot.inputs.topics)) or "no topic"
+        name = controller_name(settings)
+        self.get_logger().info(f"{name} on {robot.name}: reads {topics}; commands {wheels.topic}")
+        if not (pilot.interface.brake and pilot.inputs.ranger):
+            self.get_logger().warning("the brake is off: only the network avoids collisions")
 
     def _disconnect(self) -> None:
         self._halt()
@@ -223,9 +226,9 @@ class ControllerNode(LifecycleNode):
         if not self._interlock.armed:
             arm = self.resolve_service_name("~/arm")
             remedy = f"to arm: ros2 service call {arm} std_srvs/srv/SetBool '{{data: true}}'"
-            trouble = "" if status.level == OK else f"; {status.text.removeprefix('stopped: ')}"
-            level = WARN if trouble or self._why_disarmed else OK
-            return Status(level, f"disarmed{self._why_disarmed}{trouble}; {remedy}")
+            next_step = remedy if status.level == OK else status.text.removeprefix("stopped: ")
+            level = OK if status.level == OK and not self._why_disarmed else WARN
+            return Status(level, f"disarmed{self._why_disarmed}; {next_step}")
         if self._interlock.awaits_deadman:
             return Status(WARN, f"armed, and waiting for true on {self._settings.deadman_topic}")
         return status
@@ -239,13 +242,10 @@ class ControllerNode(LifecycleNode):
         self._telemetry.report(self._status(), figures)
 
 
-def _with_consequences(parameters: list[Parameter]) -> list[Parameter]:
+def _implied(names: set[str]) -> dict[str, Any]:
     """Another controller starts disarmed and with its own genes, unless the call says otherwise."""
-    names = {parameter.name for parameter in parameters}
-    implied = {"armed": False} if names & _DISARMING else {}
-    genes = {"genes": ""} if "controller" in names else {}
-    unsaid = {name: value for name, value in (implied | genes).items() if name not in names}
-    return [*parameters, *(Parameter(name, value=value) for name, value in unsaid.items())]
+    disarmed = {"armed": False} if names & _DISARMING else {}
+    return disarmed | ({"genes": ""} if "controller" in names else {})
 
 
 def run(

@@ -23,6 +23,7 @@ from neuromod_core.ros.running import ros_context
 from neuromod_core.ros.stamps import nanoseconds_of
 
 _LOOK_PERIOD_S = 0.1
+_DISCOVERY_S = 4  # Fast DDS announces a node again every 3 s
 _OWN_TOPICS = ("/rosout", "/parameter_events")  # which every node has
 
 
@@ -54,7 +55,9 @@ def survey_robot(seconds: float, arguments: Sequence[str] = ()) -> Survey:
     with _surveyor("probe", arguments) as node:
         survey = Survey(seconds, node.get_namespace(), has_tf())
         description = survey.topics[survey.full_name(DESCRIPTION_TOPIC)].messages
-        Endpoints(node).subscribe(String, DESCRIPTION_TOPIC, description.append, qos.LATCHED)
+        Endpoints(node).subscribe(
+            String, DESCRIPTION_TOPIC, lambda text: description.append(text), qos.LATCHED
+        )
         _listen(node, survey, lambda _, kind: kind in PROBED_KINDS)
     others = [name for name in survey.topics if not name.startswith(survey.full_name(""))]
     for name in others:
@@ -67,12 +70,14 @@ def _listen(node: Node, survey: Survey, is_wanted: Callable[[str, str], bool]) -
     executor.add_node(node)
     listen_to_frames(endpoints, survey.frames, moving=False)
     subscribed: set[str] = set()
-    end_s = time.monotonic() + survey.seconds
+    # Discovery may be slow, so the seconds count from the last topic to be found, within limits.
+    latest_end_s = end_s = time.monotonic() + survey.seconds + min(3 * survey.seconds, _DISCOVERY_S)
     while (now_s := time.monotonic()) < end_s:
         for name, kinds in node.get_topic_names_and_types():
             for kind in kinds:
                 if name not in subscribed and is_wanted(name, kind):
                     subscribed.add(name)
+                    end_s = min(now_s + survey.seconds, latest_end_s)
                     record = partial(_record, node, survey.topics[name])
                     endpoints.subscribe(message_type(kind), name, record, qos.SENSOR)
         while time.monotonic() < now_s + _LOOK_PERIOD_S:

@@ -26,35 +26,29 @@ def declare(
     changeable: Collection[str] = (),
     on_change: Callable[[S, set[str]], None] | None = None,
     given: Mapping[str, Any] | None = None,
+    implied: Callable[[set[str]], Mapping[str, Any]] = lambda names: {},
 ) -> S:
     """Declare one parameter per setting, and return the settings that the node starts with.
 
     Every setting needs a default that is a bool, a number, a string or a tuple of these. `given`
     overrides the defaults and the command line. Settings that are not `changeable` are read-only.
     `on_change` gets the new settings and the names that were set; it refuses them by raising
-    InputError.
+    InputError. `implied` gives values to set along with these names, unless they are among them.
     """
     fields, source = kind.model_fields, f"{node.get_name()} parameters"
-    # A shared file may hold other nodes' parameters, so only near misses count as mistakes.
-    written = {
-        name: parameter.value
-        for name, parameter in node._parameter_overrides.items()
-        if name in fields or get_close_matches(name, fields, cutoff=0.75)
-        if not node.has_parameter(name)
-    }
+    written = _written(node, fields)
     start = validate(kind, written | dict(given or {}), source)
     for name, value in start.as_data().items():
         descriptor = _descriptor(fields[name], value, read_only=name not in changeable)
         node.declare_parameter(name, value, descriptor, ignore_override=True)
 
-    def as_declared(parameters: list[Parameter]) -> list[Parameter]:
-        """People type 1 for 1.0, which ROS would refuse."""
-        return [
-            Parameter(item.name, value=float(item.value))
-            if type(item.value) is int and type(getattr(start, item.name, None)) is float
-            else item
-            for item in parameters
-        ]
+    def completed(parameters: list[Parameter]) -> list[Parameter]:
+        values = {item.name: item.value for item in parameters}
+        for name, value in values.items():  # people type 1 for 1.0, which ROS would refuse
+            if type(value) is int and type(getattr(start, name, None)) is float:
+                values[name] = float(value)
+        values = {**implied(set(values)), **values}
+        return [Parameter(name, value=value) for name, value in values.items()]
 
     def check(parameters: list[Parameter]) -> SetParametersResult:
         changes = {item.name: item.value for item in parameters if item.name in fields}
@@ -67,9 +61,22 @@ def declare(
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
-    node.add_pre_set_parameters_callback(as_declared)
+    node.add_pre_set_parameters_callback(completed)  # rclpy cannot chain two of these
     node.add_on_set_parameters_callback(check)
     return start
+
+
+def _written(node: Node, known: Collection[str]) -> dict[str, Any]:
+    """Return the values given at the start. Near misses are kept, for validation to refuse."""
+    written = {}
+    for name, parameter in node._parameter_overrides.items():
+        if node.has_parameter(name) or "." in name:  # rclpy's own
+            continue
+        if get_close_matches(name, known, cutoff=0.75) or any(k.startswith(name) for k in known):
+            written[name] = parameter.value
+        else:  # a shared file may hold other nodes' parameters
+            node.get_logger().warning(f"{name} is no parameter of this node, and is ignored")
+    return written
 
 
 def _descriptor(field: FieldInfo, value: Any, *, read_only: bool) -> ParameterDescriptor:
