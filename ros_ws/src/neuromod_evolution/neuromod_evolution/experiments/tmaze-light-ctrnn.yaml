@@ -1,4 +1,12 @@
+# Turn towards the side on which a light shone. Following that wall is enough.
+# This is the speed benchmark, so it keeps the GA.
 task: tmaze-light
-robot: khepera
 controller: {model: ctrnn, neurons: 8, mirrored: true}
-search: {population: 100, generations: 2400, restart_every: 800, target_success: 0.995}
+search:
+  algorithm: ga
+  memory: 0.5
+  scoring: rank-weighted
+  generations: 1200
+  restart_every: 400
+  target_success: 0.995
+  target_fitness: 200

@@ -1,4 +1,11 @@
+# Turn towards the side on which a light shone. Following that wall is enough.
 task: tmaze-light
-robot: khepera
-controller: {model: drnn, neurons: 8, mirrored: true}
-search: {population: 100, generations: 2400, restart_every: 800, target_success: 0.995}
+controller: {model: drnn, neurons: 6, evolve_w0: true, mirrored: true}
+search:
+  algorithm: cma-es
+  episodes: 8
+  scoring: rank-weighted
+  validate_every: 20
+  generations: 3600
+  restart_every: 1200
+  target_success: 0.99

@@ -1,4 +1,13 @@
+# Turn towards the side on which a light shone. Following that wall is enough.
 task: tmaze-light
-robot: khepera
-controller: {model: gasnet, neurons: 8, mirrored: true}
-search: {population: 100, generations: 2400, restart_every: 800, target_success: 0.995}
+controller: {model: gasnet, neurons: 8, most_neurons: 10, input_gain: 4, mirrored: true}
+search:
+  algorithm: ga
+  memory: 0.5
+  mutation_rate: 0.07
+  episodes: 8
+  scoring: rank-weighted
+  validate_every: 20
+  generations: 1800
+  restart_every: 600
+  target_success: 0.99

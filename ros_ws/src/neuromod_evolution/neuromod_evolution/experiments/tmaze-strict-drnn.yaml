@@ -1,4 +1,12 @@
+# Remember on which side the light was. Without memory, success is 50%.
+# Rank-weighted scores count a wrong turn for more than the speed that it buys.
 task: tmaze-strict
-robot: khepera
-controller: {model: drnn, neurons: 8, mirrored: true}
-search: {population: 100, generations: 2400, restart_every: 800, target_success: 0.995}
+controller: {model: drnn, neurons: 6, evolve_w0: true, mirrored: true}
+search:
+  algorithm: cma-es
+  episodes: 8
+  scoring: rank-weighted
+  validate_every: 20
+  generations: 9600
+  restart_every: 1200
+  target_success: 0.993
