@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from neuromod_core.beams import Beams
+from neuromod_core.guidance import GOAL_INPUTS
 from neuromod_core.lanes import Value, atan2, clip, cos, maximum, minimum, sqrt, state, where, wrap
 from neuromod_core.model import Model, steer
 
@@ -12,6 +13,7 @@ CLEARANCE = 1.45  # half-widths kept between the robot's middle and any point, s
 HORIZON = 7.0  # half-widths; a longer free run is no better
 ROOM, HABIT, AHEAD = 3.0, 0.4, 0.2  # weights, beside 1 for each radian from the goal
 TURN_GAIN, APPROACH_S = 2.5, 0.9
+STILL, PATIENCE_S, BACKING_S, TURNING_S = 0.03, 1.5, 1.5, 0.8
 _HEADINGS = np.radians(np.arange(-120, 121, 7.5))
 
 
@@ -20,19 +22,28 @@ class VectorField(Model):
 
     It has an evolved controller's inputs and brake. Each heading is rated by how far the widened
     robot could go that way, and by its angle from the goal, from the last choice and from ahead.
+    When it has stood still for a while, it backs off and turns a random way, as Nav2 would.
     """
 
     def declare(self) -> None:
         self.choice = state()  # the last one, from the present heading
+        self.stuck_s, self.recovering_s, self.escape = state(), state(), state()
 
     def step(self, x: Value) -> Value:
-        interface, robot, drive = self.interface, self.interface.robot, self.interface.drive
+        period_s, last = self.interface.period_s, self.named_inputs(x, "last_left", "last_right")
+        self.stuck_s = where(abs(last.mean()) < STILL, self.stuck_s + period_s, 0)
+        gives_up = (self.stuck_s > PATIENCE_S) & (self.recovering_s <= 0)
+        self.recovering_s = where(gives_up, BACKING_S + TURNING_S, self.recovering_s - period_s)
+        self.escape = where(gives_up, self.clock.uniform("escape"), self.escape)
+        recovery = where(self.recovering_s > TURNING_S, steer(-0.5, 0), steer(0, self.escape))
+        return where(self.recovering_s > 0, recovery, self._steer(x))
+
+    def _steer(self, x: Value) -> Value:
+        interface, drive = self.interface, self.interface.drive
         assert drive
-        half_width_m = robot.half_width_m
-        ahead, left, right, far = self.named_inputs(
-            x, "goal_ahead", "goal_left", "goal_right", "goal_distance"
-        )
         assert interface.guidance
+        half_width_m = interface.robot.half_width_m
+        ahead, left, right, far = self.named_inputs(x, *(item.name for item in GOAL_INPUTS))
         to_go_m = far * interface.guidance.far_m
         if interface.guidance.mode == "path":
             to_go_m = minimum(to_go_m, interface.guidance.lookahead_m)
