@@ -42,6 +42,7 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/run_all.py $(ONLY)
 
 docs: install
+	$(BIN)/python docs/generate.py
 	$(BIN)/mkdocs build --strict
 
 pins: $(BIN)/uv

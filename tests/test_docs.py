@@ -5,6 +5,7 @@ Blocks of `sh` and `python` are run in order, and a block with a title is saved 
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -60,3 +61,9 @@ def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text())
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_generated_pages_are_up_to_date():
+    pages = runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]()
+    stale = [name(page) for page, text in pages.items() if page.read_text() != text]
+    assert not stale, "run: make docs"
