@@ -10,10 +10,11 @@ from sim_world.tasks import TASKS
 
 NAMES = TASKS.names()
 CHANGES = {  # shorter lives, and the robot that a task is meant for
-    "barn": {"robot": "jackal"},
+    "barn": {"robot": "jackal", "task.worlds": 4},
     "bee-ground": {"task.steps": 500},
     "event-stream": {"task.steps": 1000},
     "gridworld": {"task.steps": 500},
+    "navigate": {"task.worlds": 4},
     "xor": {"task.epochs": 2, "task.pattern_steps": 20},
 }
 
