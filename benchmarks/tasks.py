@@ -40,7 +40,7 @@ class Nothing(Noise):
 
 
 def empty_problem():
-    settings, robot = NoiseSettings(names=()), load_robot("khepera")
+    settings, robot = NoiseSettings(names=("a", "b")), load_robot("khepera")
     interface = Nothing(settings, robot, Clock()).interface()
     return Problem(Nothing, settings, robot, Blueprint(Idle, ModelSettings(), interface))
 
