@@ -22,7 +22,7 @@ from neuromod_core.ros.running import ros_context
 from neuromod_evolution.ros.domain import isolated_here, reserved_domain
 
 CONTROLLER, STEPS, WARM_UP_STEPS = "avoid-turtlebot3", 100_000, 2000
-SCAN_PERIOD_S, LOAD_S, STOPS = 0.2, 5, 3
+SCAN_PERIOD_S, LOAD_S, STOPS = 0.2, 4, 2
 Row = tuple[str, str, str]
 
 
@@ -55,20 +55,21 @@ def stepping() -> list[Row]:
         given = [Parameter("controller", value=CONTROLLER), Parameter("armed", value=True)]
         node = ControllerNode(context=context, parameter_overrides=given)
         inputs, tick, messages = node._pilot.inputs, node._loop._tick, scans()
-        seconds = np.ones(WARM_UP_STEPS + STEPS)
+        seconds = np.ones((WARM_UP_STEPS + STEPS, 2))
         for step in range(len(seconds)):
             if step == WARM_UP_STEPS:
                 before_mb = resident_mb()
-            start = time.perf_counter()
+            start_s, start_cpu_s = time.perf_counter(), time.thread_time()
             inputs.receive("scan", messages[step % len(messages)], time.monotonic())
             tick()
-            seconds[step] = time.perf_counter() - start
+            seconds[step] = time.perf_counter() - start_s, time.thread_time() - start_cpu_s
         growth_mb = resident_mb() - before_mb
         node.destroy_node()
-    median, slow = np.percentile(seconds[WARM_UP_STEPS:], [50, 99]) * 1e3
+    (median, _), (slow, slow_cpu) = np.percentile(seconds[WARM_UP_STEPS:], [50, 99], axis=0) * 1e3
     return [
         ("control step, median", f"{median:.2f} ms", ""),
         ("control step, 99th percentile", f"{slow:.2f} ms", "under 1 ms"),
+        ("the same in processor time", f"{slow_cpu:.2f} ms", ""),
         (f"memory growth over {STEPS:,} steps", f"{growth_mb:.1f} MB", "flat"),
     ]
 

@@ -126,7 +126,7 @@ class Virtual(Sense):
 
     def read(self) -> NDArray[np.float32]:
         pose: Matrix
-        if self._frame == "start":
+        if self._frame.lower() == "start":
             if self._from_odometry is None:
                 self._from_odometry = np.linalg.inv(self._locator.pose())
             pose = self._from_odometry @ self._locator.pose()

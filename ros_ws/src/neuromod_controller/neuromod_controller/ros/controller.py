@@ -20,6 +20,7 @@ from neuromod_controller.parameters import (
 from neuromod_controller.pilot import MachineMaker, Pilot
 from neuromod_controller.ros.driving import Driving
 from neuromod_controller.ros.lockstep import Lockstep
+from neuromod_controller.ros.loop import Loop
 from neuromod_controller.ros.telemetry import OK, WARN, Status, Telemetry
 from neuromod_controller.ros.wheels import Wheels
 from neuromod_core.lanes.plain import Plain
@@ -52,7 +53,7 @@ class ControllerNode(LifecycleNode):
         for plugin in settings.plugins:
             load_plugin(plugin)
         self._pilot = self._load(settings) if settings.controller else None
-        self._loop: Driving | Lockstep | None = None
+        self._loop: Loop | None = None
         self._wheels: Wheels | None = None
         self._telemetry, self._loop_endpoints = Telemetry(self), Endpoints(self)
         self._offer_controls(settings)
@@ -101,6 +102,7 @@ class ControllerNode(LifecycleNode):
             self._connect(self._pilot)
         except Exception as error:  # rclpy would swallow it without a word
             self.get_logger().error(f"cannot configure: {error}")
+            self._loop = None
             self._disconnect()
             return _FAILURE
         return super().on_configure(state)
@@ -138,7 +140,8 @@ class ControllerNode(LifecycleNode):
         if wanted == "auto":
             wheels.follow_subscribers(self._loop_endpoints, robot.command_type)
         loop = Lockstep if settings.lockstep else Driving
-        self._loop = loop(self._loop_endpoints, pilot, wheels, self._telemetry, self._may_move)
+        self._loop = loop(pilot, wheels, self._telemetry, self._may_move)
+        self._loop.start(self._loop_endpoints)
         topics = ", ".join(map(self.resolve_topic_name, pilot.inputs.topics)) or "no topic"
         name = controller_name(settings)
         self.get_logger().info(f"{name} on {robot.name}: reads {topics}; commands {wheels.topic}")
@@ -222,7 +225,7 @@ class ControllerNode(LifecycleNode):
     def _status(self) -> Status:
         if self._loop is None or not self._is_active:
             return Status(WARN, "not active" if self._pilot else "waiting for a controller")
-        status = self._loop.status
+        status = self._loop.status()
         if not self._interlock.armed:
             arm = self.resolve_service_name("~/arm")
             remedy = f"to arm: ros2 service call {arm} std_srvs/srv/SetBool '{{data: true}}'"

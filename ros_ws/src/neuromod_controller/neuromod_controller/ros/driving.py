@@ -2,16 +2,15 @@
 
 import math
 import time
-from collections.abc import Callable
 
 from std_msgs.msg import Float32, String
 
 from neuromod_controller.feed import NoInput
-from neuromod_controller.pilot import Pilot
 from neuromod_controller.ros.goals import Goals
 from neuromod_controller.ros.listening import listen_to_inputs
-from neuromod_controller.ros.telemetry import ERROR, OK, WARN, Status, Telemetry
-from neuromod_controller.ros.wheels import STOP_REPEATS, Wheels
+from neuromod_controller.ros.loop import Loop
+from neuromod_controller.ros.telemetry import ERROR, OK, WARN, Status
+from neuromod_controller.ros.wheels import STOP_REPEATS
 from neuromod_core.chain import Event
 from neuromod_core.ros import qos
 from neuromod_core.ros.endpoints import STEADY, Endpoints
@@ -21,19 +20,12 @@ _READY = Status(OK, "armed")
 _STOPPED_CLOCK_S = 0.35  # of real time, beyond a control period, without a step
 
 
-class Driving:
-    """Steps the pilot once per control period while `may_move`, whatever the sensors' rates."""
+class Driving(Loop):
+    """Steps the pilot once per control period, whatever the sensors' rates."""
 
-    def __init__(
-        self,
-        endpoints: Endpoints,
-        pilot: Pilot,
-        wheels: Wheels,
-        telemetry: Telemetry,
-        may_move: Callable[[], bool],
-    ) -> None:
-        self._pilot, self._wheels, self._telemetry = pilot, wheels, telemetry
-        self._may_move, self._stops_due, self._stepped = may_move, 0, _READY
+    def start(self, endpoints: Endpoints) -> None:
+        pilot = self._pilot
+        self._stops_due, self._stepped = 0, _READY
         node, self._period_s = endpoints.node, pilot.interface.period_s
         # A board without a battery clock sets its date while it runs, so real time is steady time.
         self._is_simulated = node.get_parameter("use_sim_time").value
@@ -52,7 +44,6 @@ class Driving:
     def _now_s(self) -> float:
         return self._clock.now().nanoseconds / 1e9 if self._is_simulated else time.monotonic()
 
-    @property
     def status(self) -> Status:
         try:
             if self._now_s() == 0:

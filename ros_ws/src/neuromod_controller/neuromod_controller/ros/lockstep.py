@@ -1,15 +1,13 @@
 """The controller's side of lockstep; `neuromod_core.ros.lockstep` describes the protocol."""
 
 import time
-from collections.abc import Callable
 from typing import Any
 
 from std_msgs.msg import String
 
 from neuromod_controller.feed import NoInput
-from neuromod_controller.pilot import Pilot
-from neuromod_controller.ros.telemetry import ERROR, OK, Status, Telemetry
-from neuromod_controller.ros.wheels import Wheels
+from neuromod_controller.ros.loop import Loop
+from neuromod_controller.ros.telemetry import ERROR, OK, Status
 from neuromod_core.ros import qos
 from neuromod_core.ros.endpoints import Endpoints, Waiter, message_type
 from neuromod_core.ros.lockstep import ANSWER_TOPIC, TICK_TOPIC, Answer, Tick
@@ -19,19 +17,12 @@ _RANGES_PATIENCE_S = 0.05  # after that, the world sends the step again
 _NEXT_TICK_PATIENCE_S, _LONGEST_BURST_S = 0.003, 0.05
 
 
-class Lockstep:
-    """Answers each tick with one command, while `may_move`."""
+class Lockstep(Loop):
+    """Answers each tick with one command."""
 
-    def __init__(
-        self,
-        endpoints: Endpoints,
-        pilot: Pilot,
-        wheels: Wheels,
-        telemetry: Telemetry,
-        may_move: Callable[[], bool],
-    ) -> None:
-        self._pilot, self._wheels, self._telemetry = pilot, wheels, telemetry
-        self._may_move, self.status = may_move, Status(OK, "in lockstep")
+    def start(self, endpoints: Endpoints) -> None:
+        pilot = self._pilot
+        self._status = Status(OK, "in lockstep")
         feeds = pilot.inputs.ranger.feeds if pilot.inputs.ranger else []
         self._ranges = {
             feed: endpoints.subscribe(message_type(feed.kind), feed.topic, None, qos.SENSOR)
@@ -43,8 +34,8 @@ class Lockstep:
         self._last: Tick | None = None
         self._command: list[float] = []
 
-    def halt(self) -> None:
-        """A world in lockstep stands still by itself."""
+    def status(self) -> Status:
+        return self._status
 
     def _serve(self, message: Any) -> None:
         """Answer ticks for a short while: a turn of rclpy's executor costs more than a step."""
@@ -53,7 +44,7 @@ class Lockstep:
             try:
                 self._answer(Tick.from_json(message.data))
             except (ValueError, NoInput) as problem:
-                self.status = Status(ERROR, f"cannot answer a tick: {problem}")
+                self._status = Status(ERROR, f"cannot answer a tick: {problem}")
             if time.monotonic() > end_s:
                 return
             message = self._waiter.next(self._ticks, _NEXT_TICK_PATIENCE_S)
@@ -73,7 +64,7 @@ class Lockstep:
             self._command = agent.step(
                 self._pilot.inputs.ranges(), tick.signals, tick.event
             ).tolist()
-            self._last, self.status = tick, Status(OK, "in lockstep")
+            self._last, self._status = tick, Status(OK, "in lockstep")
             self._telemetry.publish_state(self._pilot)
         if len(self._command) > 2:
             self._answers.publish(String(data=Answer(tick.stamp_ns, self._command).to_json()))
