@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from neuromod_core.errors import RuleError
@@ -97,10 +98,9 @@ def write(field: Field, new: Like) -> None:
 class Part:
     """An object whose attributes may be fields. Assigning to one is recorded by the trace."""
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, Field]:
-        found: dict[str, Field] = vars(self).setdefault("_fields", {})
-        return found
+        return {}
 
     def fields_of(self, role: Role) -> dict[str, Field]:
         return {name: field for name, field in self.fields.items() if field.role is role}
@@ -113,9 +113,8 @@ class Part:
     if not TYPE_CHECKING:  # so that type checkers still notice misspelt attributes
 
         def __getattr__(self, name: str) -> Value:
-            if name not in self.fields:
-                return object.__getattribute__(self, name)
-            return read(self.fields[name])
+            field = self.fields.get(name)
+            return object.__getattribute__(self, name) if field is None else read(field)
 
         def __setattr__(self, name: str, value: Any) -> None:
             if isinstance(value, Field) and not value.name:

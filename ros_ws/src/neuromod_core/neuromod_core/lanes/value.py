@@ -72,8 +72,7 @@ class Value:
     def __float__(self) -> float:
         return float(self.numpy())
 
-    def __hash__(self) -> int:
-        return id(self)
+    __hash__ = object.__hash__  # by identity, although == compares the numbers
 
     def __add__(self, other: Like) -> Value:
         return _arithmetic("add", self, other)
