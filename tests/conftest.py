@@ -49,6 +49,12 @@ def cli(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def slow():
+    if not os.environ.get("NEUROMOD_SLOW_TESTS"):
+        pytest.skip("builds or downloads for half a minute: set NEUROMOD_SLOW_TESTS=1")
+
+
+@pytest.fixture(scope="session")
 def root():
     """The top of the repository."""
     return ROOT

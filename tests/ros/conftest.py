@@ -172,12 +172,6 @@ def ros(domain, tmp_path):
     graph.close()
 
 
-@pytest.fixture
-def slow():
-    if not os.environ.get("NEUROMOD_SLOW_TESTS"):
-        pytest.skip("builds or downloads for half a minute: set NEUROMOD_SLOW_TESTS=1")
-
-
 def built(package):
     """Return the prefix in which a package of `interfaces/` is installed. It is built only once."""
     files = [INTERFACES / "CMakeLists.txt", *sorted((INTERFACES / package).rglob("*.*"))]
