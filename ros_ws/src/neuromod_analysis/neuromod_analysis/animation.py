@@ -28,9 +28,7 @@ def gif(recording: Recording, title: str) -> bytes:
     palette = sample.quantize(128, Image.Quantize.MAXCOVERAGE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     pauses_ms = [60] * len(rest) + [1500]
-    return _encoded(
-        first, "gif", save_all=True, append_images=rest, duration=pauses_ms, loop=0, optimize=False
-    )
+    return _encoded(first, "gif", save_all=True, append_images=rest, duration=pauses_ms, loop=0)
 
 
 def png(recording: Recording, title: str) -> bytes:
