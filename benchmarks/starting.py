@@ -38,9 +38,7 @@ def waits():
     cached = min(searched(EXPERIMENT, 1).first_line_seconds for _ in range(3))
     rows.append(("first generation done", f"{cached:.2f}", "1.5"))
     with tempfile.TemporaryDirectory() as empty:
-        cold = searched(
-            EXPERIMENT, 1, environment={"NEUROMOD_CACHE": empty, "NUMBA_CACHE_DIR": empty}
-        )
+        cold = searched(EXPERIMENT, 1, environment={"NEUROMOD_CACHE": empty})
     rows.append(("  with nothing cached", f"{cold.first_line_seconds:.2f}", ""))
     for command in COMMANDS:
         seconds = min(measured(*command).seconds for _ in range(2))

@@ -2,6 +2,7 @@ import pytest
 
 from neuromod_core.lanes import jit, state, trace
 from neuromod_core.lanes.native import Native
+from sim_world.compiling import compiled
 
 
 @pytest.fixture
@@ -43,6 +44,25 @@ def test_a_damaged_or_swapped_entry_is_compiled_again(times, tmp_path, damage):
 def test_a_cache_that_cannot_be_written_is_done_without(times, tmp_path):
     (tmp_path / "cache").write_text("a file, not a folder")
     assert times(3) == 6
+
+
+def _double(x):
+    return 2 * x
+
+
+def test_numba_shares_the_cache_and_so_survives_its_faults(tmp_path, monkeypatch):
+    def hits():
+        function = compiled(_double)
+        assert function(4) == 8
+        return sum(function.stats.cache_hits.values())
+
+    monkeypatch.setenv("NEUROMOD_CACHE", str(tmp_path))
+    assert [hits(), hits()] == [0, 1]
+    (entry,) = tmp_path.iterdir()
+    entry.write_bytes(entry.read_bytes()[:-9])
+    assert [hits(), hits()] == [0, 1]
+    monkeypatch.setenv("NEUROMOD_CACHE", str(entry))  # a file, not a folder
+    assert [hits(), hits()] == [0, 0]
 
 
 def test_old_entries_are_dropped(times, tmp_path, monkeypatch):

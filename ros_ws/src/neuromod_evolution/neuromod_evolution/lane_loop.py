@@ -1,8 +1,5 @@
 # mypy: ignore-errors
-"""The loop that keeps 16 lanes busy with episodes. It calls the kernels by their addresses.
-
-Numba's disk cache notices changes to this file only, so compiled code may call no other.
-"""
+"""The loop that keeps 16 lanes busy with episodes. It calls the kernels by their addresses."""
 
 import numpy as np
 from llvmlite import ir

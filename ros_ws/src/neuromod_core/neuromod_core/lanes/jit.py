@@ -64,14 +64,22 @@ def _compile(text: str) -> bytes:
     return bytes(target.emit_object(module))
 
 
-def _machine_code(text: str, digest: str) -> bytes:
-    path = cache_folder() / f"{digest}.kernel"
+def digest_of(*recipe: object) -> str:
+    return sha256(repr(recipe).encode()).hexdigest()[:32]
+
+
+def recall(digest: str) -> bytes | None:
+    """Return the code that the cache holds under this name, if it is whole."""
     with suppress(OSError):
-        entry = path.read_bytes()
+        entry = (cache_folder() / f"{digest}.kernel").read_bytes()
         checksum, code = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
         if checksum == sha256(digest.encode() + code).digest():
             return code
-    code = _compile(text)
+    return None
+
+
+def remember(digest: str, code: bytes) -> bytes:
+    path = cache_folder() / f"{digest}.kernel"
     with suppress(OSError):  # without a cache, every process compiles for itself
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, sha256(digest.encode() + code).digest() + code, durable=False)
@@ -85,11 +93,11 @@ def _machine_code(text: str, digest: str) -> bytes:
 def function_address(text: str) -> int:
     """Return the address of the text's `kernel` function, valid until the process ends."""
     with _lock:
-        recipe = (text, llvmlite.__version__, llvm.get_process_triple(), _processor())
-        digest = sha256(repr(recipe).encode()).hexdigest()[:32]
+        digest = digest_of(text, llvmlite.__version__, llvm.get_process_triple(), _processor())
         if digest not in _loaded:
+            code = recall(digest) or remember(digest, _compile(text))
             engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
-            engine.add_object_file(llvm.ObjectFileRef.from_data(_machine_code(text, digest)))
+            engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             engine.finalize_object()
             _loaded[digest] = engine.get_function_address("kernel"), engine
         return _loaded[digest][0]
