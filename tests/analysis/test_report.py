@@ -3,6 +3,8 @@
 import csv
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -36,6 +38,13 @@ def test_a_run_ends_with_a_page_that_gives_its_verdict_first(reported_run):
     assert re.search(r'id="paths".*?<h3>(\w+)', page, re.DOTALL)[1] == "Failure"
 
 
+def test_a_second_core_changes_nothing_on_the_page(reported_run, tmp_path):
+    program = Path(sys.executable).with_name("neuromod")  # a process without other threads
+    arguments = ["report", reported_run.folder, "--workers", "2", "--out", tmp_path / "two.html"]
+    subprocess.run([program, *arguments], check=True)
+    assert (tmp_path / "two.html").read_text() == reported_run.report.read_text()
+
+
 def test_the_page_of_a_very_long_run_stays_small(run, cli):
     rows = np.random.default_rng(0).random((100_000, 7))
     rows[:, 0] = np.arange(1, len(rows) + 1)
@@ -65,7 +74,7 @@ def test_without_pybullet_the_page_says_what_to_install(run, cli, monkeypatch):
 
 def test_a_failing_report_costs_the_run_one_line(cli, monkeypatch):
     monkeypatch.delenv("NEUROMOD_NO_REPORT")
-    monkeypatch.setattr(reporting, "analyze_in", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(reporting, "analyze_surveyed", lambda *_, **__: 1 / 0)
     ended = cli("evolve", *TINY, "--out", "run", "--json")
     assert (ended.json["report"], Path(ended.json["champion"]).exists()) == (None, True)
     assert "not its report (division by zero); try again with: neuromod report run" in ended.err

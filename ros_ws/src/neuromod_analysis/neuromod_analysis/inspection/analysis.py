@@ -96,22 +96,39 @@ def analyze_in(
 
     With `episodes`, every lesion is tried on so many, whatever the effort.
     """
+    with open_bank(experiment, controller) as bank:
+        seen = survey(bank, effort, seed)
+        return analyze_surveyed(bank, seen, effort, seed, episodes, hold, workers)
+
+
+def open_bank(experiment: Experiment, controller: Controller) -> "closing[Bank]":
     kind = {"planar": Bank, "gymnasium": GymBank}.get(experiment.engine.kind.name)
     if kind is None:
         raise InputError("--set engine: analysis runs on the planar engine; leave it out")
-    with closing(kind(experiment, controller)) as bank:
-        anatomy = Anatomy(controller)
-        circuit = Circuit(bank.problem.blueprint, controller.genes, controller.size)
-        circuit.inputs(hold or {})  # refuses an unknown name before any work
-        seen, cue = survey(bank, effort, seed), bank.task.remembered
-        memory = find_memory(bank, anatomy, seen, effort) if cue and circuit.has_memory else None
-        attractors = find_attractors(bank, circuit, seen, effort, hold or {})
+    return closing(kind(experiment, controller))
+
+
+def analyze_surveyed(
+    bank: Bank,
+    seen: Survey,
+    effort: Effort,
+    seed: int = 0,
+    episodes: int | None = None,
+    hold: Mapping[str, float] | None = None,
+    workers: int | None = None,
+) -> Analysis:
+    """Do the part of `analyze_in` that follows the survey."""
+    controller, cue = bank.controller, bank.task.remembered
+    anatomy = Anatomy(controller)
+    circuit = Circuit(bank.problem.blueprint, controller.genes, controller.size)
+    attractors = find_attractors(bank, circuit, seen, effort, hold or {})
+    memory = find_memory(bank, anatomy, seen, effort) if cue and circuit.has_memory else None
     every = list(candidates(anatomy, seen))
     lesions, episodes = (every, episodes) if episodes else _affordable(every, seen, effort)
     scores, damages = [math.nan, math.nan], []
     if episodes:
         seeds = episode_seeds(Purpose.TEST, episodes, seed)
-        outcomes = run_lesions(experiment, controller, lesions, seeds, workers)
+        outcomes = run_lesions(bank.experiment, controller, lesions, seeds, workers)
         scores = [float(outcomes[name][0].mean(dtype=float)) for name in ("fitness", "success")]
         damages = judged(lesions, outcomes)
     untested = Counter(lesion.kind for lesion in every[len(lesions) :])

@@ -123,8 +123,8 @@ def _memory(analysis: Analysis) -> str:
     seconds = number(round((last - first) * interface.period_s, 1))
     text = (
         f"The cue is held in {_the([site.label for site in memory.holders])}, from about step "
-        f"{first} to step {last} ({seconds} s). With that taken from an episode with another cue, "
-        f"{_misled(memory, memory.together)}. "
+        f"{first} to step {last}, or for {seconds} seconds. With that taken from an episode with "
+        f"another cue, {_misled(memory, memory.together)}. "
     )
     if memory.lasts is None:
         return text + f"It is a latch: under steady inputs it outlasts {ALONE_STEPS:,} steps."

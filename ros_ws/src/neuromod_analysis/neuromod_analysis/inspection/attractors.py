@@ -37,6 +37,7 @@ def find_attractors(
 ) -> Attractors:
     """`hold` names inputs to set, in place of their medians, for the search for equilibria."""
     rng, lived = np.random.default_rng(0), survey.lived
+    inputs = circuit.inputs(hold, np.median(lived.inputs, axis=0))
     affordable = effort.work / ((SETTLING_STEPS + WATCHED_STEPS) * bank.work_per_round)
     moments = rng.integers(
         len(lived.state), size=(int(np.clip(affordable, 1, effort.groups)), LANES)
@@ -50,7 +51,6 @@ def find_attractors(
     alike = np.array([one == shown for one in found])
     swings = np.ptp(activity[alike], axis=1) > 2 * tolerance
     felt = (np.ptp(outputs[alike], axis=1) > 2 * tolerance).any(1)
-    inputs = circuit.inputs(hold, np.median(lived.inputs, axis=0))
     return Attractors(
         {one: count / len(found) for one, count in counts},
         np.flatnonzero(swings.mean(0) >= swings.mean(0).max(initial=1e-9) / 2).tolist()

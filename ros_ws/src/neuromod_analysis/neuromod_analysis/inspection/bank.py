@@ -44,6 +44,7 @@ class Bank:
     """A controller in its world, on the planar engine's own kernels."""
 
     def __init__(self, experiment: Experiment, controller: Controller) -> None:
+        self.experiment, self.controller = experiment, controller
         self.problem = problem = problem_for(controller, experiment)
         self._engine = engine = Planar(
             experiment.engine.settings, problem, Literal(controller.model()), 1

@@ -36,6 +36,7 @@ class GymBank(Bank):
         engine = Chosen[Engine](Planar, PlanarSettings())
         super().__init__(replace(experiment, task=task, engine=engine), controller)
         assert isinstance(self.task, GymTask)
+        self.experiment = experiment
         self._worlds = [GymSimulation(self.task) for _ in range(LANES)]
         self.work_per_step += _STEP_WORK
 

@@ -1,8 +1,8 @@
 """Take out one part at a time, and score all the damaged controllers as one batch on lanes.
 
-A neuron or a sensor is held at its mean. That removes what it signals, and not the steady push
-that the rest of the network has evolved to expect. A link is cut, and modulation is frozen as it
-was at birth.
+A neuron is held at its mean. That removes what it signals, and not the steady push that the rest
+of the network has evolved to expect. A sensor is held at its median, which for a rare signal such
+as a cue is its resting level. A link is cut, and modulation is frozen as it was at birth.
 """
 
 import math
@@ -119,7 +119,7 @@ def candidates(anatomy: Anatomy, survey: Survey) -> Iterator[Lesion]:
             yield lesion("neuron", site.label, site.cells, means)
     for number in np.flatnonzero(varies(inputs)).tolist():
         name = anatomy.model.interface.input_names[number]
-        yield Lesion("sensor", name, {INPUTS: (number, inputs[:, number].mean())})
+        yield Lesion("sensor", name, {INPUTS: (number, np.median(inputs[:, number]))})
     gases = [gas for gas in anatomy.gases() if moves[gas.cells].any()]
     for sites in (gases, active):
         if len(sites) > 1:  # or else it is the same as all modulation
@@ -182,9 +182,10 @@ def judged(lesions: Sequence[Lesion], outcomes: Outcomes) -> list[Damage]:
             verdict = "matters"
         else:
             verdict = "spare" if (loss + margins < 2 * NOTICEABLE * scales).all() else "unclear"
-        middles = means[number], success[number].mean()
-        changes = (Change(m, m - d, m + d) for m, d in np.transpose([middles, margins]).tolist())
-        damages.append(Damage(kind, label, verdict, *changes))
+        around = np.array([0, -1, 1])
+        scores = Change(*(means[number] + margins[0] * around).tolist())
+        shares = Change(*np.clip(success[number].mean() + margins[1] * around, 0, 1).tolist())
+        damages.append(Damage(kind, label, verdict, scores, shares))
     return sorted(damages, key=lambda damage: damage.fitness.mean)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,7 @@ class SpotCheck(NamedTuple):
 class Physics:
     """What PyBullet showed. `absence` says why there is nothing, if so."""
 
-    replays: dict[Episode, Recording] = field(default_factory=dict)
+    replays: dict[Episode, dict[str, Any]] = field(default_factory=dict)  # see `_own_parts`
     check: SpotCheck | None = None
     absence: str = ""
 
@@ -141,7 +141,13 @@ def in_pybullet(
             rows.append(
                 [float(whole.outcomes[k]) for k in ("success", "fitness")] + [episode.fitness]
             )
+    parts = {episode: _own_parts(recording) for episode, recording in replays.items()}
     if len(rows) < _FEWEST_CHECKED:
-        return Physics(replays)
+        return Physics(parts)
     success, fitness, planar = np.mean(rows, axis=0).tolist()
-    return Physics(replays, SpotCheck(len(rows), round(success * len(rows)), fitness, planar))
+    return Physics(parts, SpotCheck(len(rows), round(success * len(rows)), fitness, planar))
+
+
+def _own_parts(recording: Recording) -> dict[str, Any]:
+    """Return what differs from the planar recording. The rest is too large to pass on."""
+    return {name: part for name, part in vars(recording).items() if name not in ("task", "scene")}

@@ -57,7 +57,7 @@ def _lesions(analysis: Analysis) -> Iterator[Figure]:
 
     for name, title, kinds in (
         ("neurons", "Each neuron held at its mean", ["neuron"]),
-        ("sensors", "Each sensor held at its mean", ["sensor"]),
+        ("sensors", "Each sensor held at its median", ["sensor"]),
         ("modulation", f"With {noun} frozen", ["modulation", "modulator"]),
         ("links", "Each link cut", ["link"]),
     ):
@@ -78,7 +78,7 @@ def _memory(analysis: Analysis, memory: Memory) -> Iterator[Figure]:
         ("another cue", RED, [own.other[score] for own in memory.by_time.values()]),
     ):
         series.append(Series(label, list(memory.by_time), np.mean(scores, axis=1), colour=colour))
-    shown = " It is first on show in steps {} to {}.".format(*memory.shown) if memory.shown else ""
+    shown = " Cues first show in steps {} to {}.".format(*memory.shown) if memory.shown else ""
     yield Figure(
         "memory-when",
         "When the network's state decides",
@@ -92,7 +92,8 @@ def _memory(analysis: Analysis, memory: Memory) -> Iterator[Figure]:
         for label, own in [*together, *memory.by_site][: max(len(holders) + 4, 10)]:
             loss, spread = own.loss(score), float(margin((own.same - own.other)[score]))
             colour = RED if label in holders or own is memory.together else FAINT
-            rows.append(Estimate(label, loss, loss - spread, loss + spread, colour))
+            high = min(loss + spread, 1) if is_share else loss + spread
+            rows.append(Estimate(label, loss, loss - spread, high, colour))
         yield Figure(
             "memory-where",
             "Which state carries the cue",

@@ -1,18 +1,21 @@
 """Write the report of a run or a controller."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from neuromod_analysis.dynamics.system import Array
 from neuromod_analysis.figure_files import save_figures
-from neuromod_analysis.inspection.analysis import Analysis, analyze_in
+from neuromod_analysis.inspection.analysis import Analysis, analyze_surveyed, open_bank
 from neuromod_analysis.inspection.answers import answers
+from neuromod_analysis.inspection.survey import survey
 from neuromod_analysis.page import number, write_page
 from neuromod_analysis.picture import RED, TEAL, Figure
 from neuromod_analysis.reporting import evidence
 from neuromod_analysis.reporting.evidence import Episode, Physics
 from neuromod_analysis.reporting.findings import findings
 from neuromod_analysis.reporting.learning import learning_curves, read_history
+from neuromod_analysis.reporting.meanwhile import meanwhile
 from neuromod_analysis.reporting.replay import Replay, replay
 from neuromod_analysis.reporting.subject import Subject
 from neuromod_analysis.reporting.world import WorldPicture, framing
@@ -110,27 +113,29 @@ def _investigate(
     workers: int | None,
     test: Evaluation | None,
 ) -> None:
-    controller = subject.controller
-    effort = evidence.effort_for(experiment)
-    report.analysis = analysis = analyze_in(experiment, controller, effort, workers=workers)
-    report.findings = findings(analysis)
-    if test is None or test.engine != experiment.engine.kind.name:
-        test = evidence.scored(experiment, controller, analysis.survey, workers)
-    report.test = test
-    episodes = evidence.episodes_of(report.test)
-    report.episodes = evidence.for_replays(episodes)
-    if controller.interface.drive:
-        report.physics = evidence.in_pybullet(controller, subject.source, episodes, report.episodes)
-    with Recorder(experiment, controller) as recorder:
-        for position, episode in enumerate(report.episodes, 1):
-            bodies = {"Planar": evidence.record_replay(recorder, episode)}
-            if episode in report.physics.replays:
-                bodies["PyBullet"] = report.physics.replays[episode]
-            report.replays.append(
-                replay(f"replay-{position}", episode.label, bodies, controller.interface)
-            )
-        if controller.interface.drive and test:
-            report.paths = [_path(recorder, one) for one in evidence.for_paths(episodes)]
+    controller, effort = subject.controller, evidence.effort_for(experiment)
+    with open_bank(experiment, controller) as bank:
+        seen = survey(bank, effort)
+        is_scored = test is not None and test.engine == experiment.engine.kind.name
+        report.test = test if is_scored else evidence.scored(experiment, controller, seen, workers)
+        episodes = evidence.episodes_of(report.test)
+        report.episodes = evidence.for_replays(episodes)
+        judge = partial(evidence.in_pybullet, controller, subject.source, episodes, report.episodes)
+        has_body = controller.interface.drive is not None
+        with meanwhile(judge if has_body else Physics, workers if has_body else 1) as physics:
+            report.analysis = analyze_surveyed(bank, seen, effort, workers=workers)
+            report.findings = findings(report.analysis)
+            with Recorder(experiment, controller) as recorder:
+                planar = [evidence.record_replay(recorder, one) for one in report.episodes]
+                if has_body and report.test:
+                    report.paths = [_path(recorder, one) for one in evidence.for_paths(episodes)]
+            report.physics = physics()
+    for position, (episode, recording) in enumerate(zip(report.episodes, planar, strict=True), 1):
+        bodies = {"Planar": recording}
+        if episode in report.physics.replays:
+            bodies["PyBullet"] = replace(recording, **report.physics.replays[episode])
+        name = f"replay-{position}"
+        report.replays.append(replay(name, episode.label, bodies, controller.interface))
 
 
 def _path(recorder: Recorder, episode: Episode) -> Figure:
