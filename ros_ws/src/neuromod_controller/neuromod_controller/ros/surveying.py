@@ -46,7 +46,13 @@ def examine(controller: str, seconds: float, arguments: Sequence[str] = ()) -> l
         for topic in (*pilot.inputs.topics, pilot.interface.robot.command_topic, "tf_static"):
             survey.full_names[topic] = node.resolve_topic_name(check_topic(topic))
         wanted = {(survey.full_name(topic), kind) for topic, kind in pilot.inputs.topics.items()}
-        _listen(node, survey, lambda name, kind: (name, kind) in wanted)
+        commands = survey.full_name(pilot.interface.robot.command_topic)
+
+        def is_discovered() -> bool:
+            has_sensors = all(node.count_publishers(name) for name, _ in wanted)
+            return has_sensors and node.count_subscribers(commands) > 0
+
+        _listen(node, survey, lambda name, kind: (name, kind) in wanted, is_discovered)
     return list(check_graph(survey, pilot, parameters.command_type))
 
 
@@ -58,26 +64,37 @@ def survey_robot(seconds: float, arguments: Sequence[str] = ()) -> Survey:
         Endpoints(node).subscribe(
             String, DESCRIPTION_TOPIC, lambda text: description.append(text), qos.LATCHED
         )
-        _listen(node, survey, lambda _, kind: kind in PROBED_KINDS)
+        _listen(
+            node,
+            survey,
+            is_wanted=lambda _, kind: kind in PROBED_KINDS,
+            is_discovered=lambda: any(topic.arrivals_s for topic in survey.topics.values()),
+        )
     others = [name for name in survey.topics if not name.startswith(survey.full_name(""))]
     for name in others:
         del survey.topics[name]
     return survey
 
 
-def _listen(node: Node, survey: Survey, is_wanted: Callable[[str, str], bool]) -> None:
+def _listen(
+    node: Node,
+    survey: Survey,
+    is_wanted: Callable[[str, str], bool],
+    is_discovered: Callable[[], bool],
+) -> None:
+    """Discovery may be slow, so the seconds count from when it is done, or is given up."""
     endpoints, executor = Endpoints(node), SingleThreadedExecutor(context=node.context)
     executor.add_node(node)
     listen_to_frames(endpoints, survey.frames, moving=False)
     subscribed: set[str] = set()
-    # Discovery may be slow, so the seconds count from the last topic to be found, within limits.
-    latest_end_s = end_s = time.monotonic() + survey.seconds + min(3 * survey.seconds, _DISCOVERY_S)
+    end_s = time.monotonic() + survey.seconds + min(3 * survey.seconds, _DISCOVERY_S)
     while (now_s := time.monotonic()) < end_s:
+        if is_discovered():
+            end_s = min(end_s, now_s + survey.seconds)
         for name, kinds in node.get_topic_names_and_types():
             for kind in kinds:
                 if name not in subscribed and is_wanted(name, kind):
                     subscribed.add(name)
-                    end_s = min(now_s + survey.seconds, latest_end_s)
                     record = partial(_record, node, survey.topics[name])
                     endpoints.subscribe(message_type(kind), name, record, qos.SENSOR)
         while time.monotonic() < now_s + _LOOK_PERIOD_S:
