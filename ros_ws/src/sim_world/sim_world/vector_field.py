@@ -9,11 +9,12 @@ from neuromod_core.guidance import GOAL_INPUTS
 from neuromod_core.lanes import Value, atan2, clip, cos, maximum, minimum, sqrt, state, where, wrap
 from neuromod_core.model import Model, steer
 
-CLEARANCE = 1.45  # half-widths kept between the robot's middle and any point, sideways
-HORIZON = 7.0  # half-widths; a longer free run is no better
+CLEARANCE = 1.3  # half-widths kept between the robot's middle and any point, sideways
+HORIZON = 10.0  # half-widths; a longer free run is no better
 ROOM, HABIT, AHEAD = 3.0, 0.4, 0.2  # weights, beside 1 for each radian from the goal
-TURN_GAIN, APPROACH_S = 2.5, 0.9
+TURN_GAIN, APPROACH_S = 2.5, 1.3
 STILL, PATIENCE_S, BACKING_S, TURNING_S = 0.03, 1.5, 1.5, 0.8
+INFRARED_NOISE = 0.06
 _HEADINGS = np.radians(np.arange(-120, 121, 7.5))
 
 
@@ -72,7 +73,11 @@ class VectorField(Model):
         bearings = np.array([sector.bearing_deg for sector in sectors])
         offset_m = np.array(robot.lidar.x_m if robot.lidar else 0)
         rays = Beams(bearings, offset_m, *np.zeros((3, 1)))
-        ranges_m = where(near > 0, (1 - closeness) * reach_m + rays.to_rim_m(robot), 100)
+        ranges_m = where(
+            near > (0 if robot.lidar else INFRARED_NOISE),
+            (1 - closeness) * reach_m + rays.to_rim_m(robot),
+            100,
+        )
         points_x, points_y = ranges_m * rays.cos + offset_m, ranges_m * rays.sin
         c, s = np.cos(_HEADINGS)[:, None], np.sin(_HEADINGS)[:, None]
         along, beside = points_x * c + points_y * s, points_y * c - points_x * s

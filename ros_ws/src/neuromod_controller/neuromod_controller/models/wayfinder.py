@@ -36,6 +36,8 @@ class WayfinderSettings(ModelSettings):
     """Whether the ring that chooses a direction is connected."""
     gas: bool = True
     """Whether being stuck releases gas."""
+    chance: float = Field(0, ge=0, le=0.5)
+    """How often gas goes to the other side; doses fall by up to twice this. It breaks loops."""
 
 
 class Wayfinder(Model):
@@ -53,7 +55,8 @@ class Wayfinder(Model):
     Here goal is the unit vector to the goal, goal' is that turned left, and s is the slow gas.
     Frustration rises by 1 - headway / content at each step, where headway is the last speed
     towards the goal. Past `patience`, it sets a quick and a slow gas to 1 on the side of the
-    choice, and they decay. The cues, c and the gases, reach a recurrent layer and the wheels:
+    choice, and they decay. With `chance`, side and dose vary at random. The cues, c and the
+    gases, reach a recurrent layer and the wheels:
 
         h <- tanh(w h + w_in 2 (x - 1/4) + w_cue cues + bias)
         y = tanh(w_out h + w_direct cues + bias_out)
@@ -132,8 +135,10 @@ class Wayfinder(Model):
         is_released = frustration > self.patience * (1 + 3 * self.gas[1].sum())
         self.frustration = where(is_released, 0, frustration)
         kept = 1 - 1 / (1 + self.lasting * GAS_STEPS)
-        side = leaning * np.array([1, -1]) > 0
-        self.gas = where(is_released, side, fade(self.gas * kept[:, None]))
+        chance, draw = self.settings.chance, self.clock.uniform
+        side = where(draw("gas side", 0, 1) < chance, -leaning, leaning) * np.array([1, -1]) > 0
+        dose = draw("gas dose", 1 - 2 * chance, 1, (2, 1))
+        self.gas = where(is_released, side * dose, fade(self.gas * kept[:, None]))
 
     def portrait(self) -> Portrait:
         activity, into = concatenate([self.y, self.h]), concatenate([self.w_out, self.w])

@@ -49,13 +49,21 @@ class Rules:
     is_open: bool  # beyond a map is floor, and not wall
 
     def fitted(self, site: Site) -> Site:
-        """Return the site along its grid's axes, cut to what matters, with the right edge."""
+        """Return the site along its grid's axes, cut to what matters, with the right edge.
+
+        Open floor is kept round the walls, and as far as they are seen towards the start and goal.
+        """
         grid = site.grid
         start = site.start and grid.from_map_frame(*site.start)
         goal = site.goal and grid.from_map_frame(*site.goal)[:2]
         if self.is_open:
             apron_m = max(self.radius_m, 1.5 * self.half_width_m) + 2 * grid.resolution_m
-            grid = grid.cut(grid.bounds(grid.cells != FREE, apron_m), FREE)
+            solid = grid.cells != FREE
+            kept, seen = (
+                np.reshape(grid.bounds(solid, m), (2, 2)) for m in (apron_m, self.reach_m)
+            )
+            places = np.vstack([kept, *(np.clip(end[:2], *seen) for end in (start, goal) if end)])
+            grid = grid.cut(Box(*places.min(axis=0), *places.max(axis=0)), FREE)
         else:
             grid = grid.cut(grid.bounds(grid.cells == FREE, 2 * grid.resolution_m), OCCUPIED)
         times = math.ceil(grid.resolution_m / (0.6 * self.radius_m))

@@ -26,7 +26,7 @@ _ARENA = (-8, -2, 4, 16)  # a map within these bounds is taken for one of BARN's
 
 
 class BarnSettings(CourseSettings):
-    worlds: int = Field(512, ge=1, le=4096)
+    worlds: int = Field(448, ge=1, le=4096)
     """Generated for training. Validation and tests each get a quarter as many of their own."""
     fill: Annotated[Figure, within(0, 0.4)] = Span(0.15, 0.3)
     """The share of cells that the automaton starts with; by default, BARN's own range."""
