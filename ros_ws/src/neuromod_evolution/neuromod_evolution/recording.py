@@ -58,16 +58,14 @@ class Recorder:
     """A controller in the world of an experiment, on the planar or the PyBullet body."""
 
     def __init__(
-        self, experiment: Experiment, controller: Controller, *, window: bool = False
+        self, experiment: Experiment, controller: Controller, body: type[BulletBody] = BulletBody
     ) -> None:
         problem, engine = problem_for(controller, experiment), experiment.engine
         self.task, interface = problem.task(), problem.blueprint.interface
         self._body: BulletBody | None = None
         if isinstance(engine.settings, BulletSettings):
             self.beams = Beams.of(interface)
-            self._body = BulletBody(
-                self.task, self.beams, engine.settings.physics_hz, window=window
-            )
+            self._body = body(self.task, self.beams, engine.settings.physics_hz)
         elif engine.kind.name == "planar":
             self.beams = Beams.of(interface, sparse=not engine.settings.every_beam)
         elif isinstance(self.task, GymTask):

@@ -15,6 +15,7 @@ from neuromod_evolution.engine import Engine, Outcomes
 from neuromod_evolution.episodes import play
 from neuromod_evolution.problem import Problem
 from neuromod_evolution.seeds import Seeds
+from neuromod_evolution.workers import serve_parent
 from sim_world.task import Task
 
 CHUNKS_PER_WORKER = 8  # so that workers finish together although episodes differ in length
@@ -34,7 +35,7 @@ class SteppedEngine(Engine):
     def _map(self, chunks: list[tuple[Genomes, Seeds]]) -> list[list[Outcomes]]:
         if self.workers == 1:
             return [run_chunk(self._recipe, *chunk) for chunk in chunks]
-        pool = get_reusable_executor(self.workers, timeout=20)
+        pool = get_reusable_executor(self.workers, timeout=20, initializer=serve_parent)
         futures = [pool.submit(run_chunk, self._recipe, *chunk) for chunk in chunks]
         try:
             return [future.result() for future in futures]

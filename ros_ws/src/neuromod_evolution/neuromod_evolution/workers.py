@@ -37,7 +37,7 @@ class LocalWorkers:
         if min(self.count, len(jobs)) <= 1:
             yield from enumerate(work(*job) for job in jobs)
             return
-        self._pool = ProcessPoolExecutor(min(self.count, len(jobs)), initializer=_serve_parent)
+        self._pool = ProcessPoolExecutor(min(self.count, len(jobs)), initializer=serve_parent)
         positions = {self._pool.submit(work, *job): number for number, job in enumerate(jobs)}
         for future in concurrent.futures.as_completed(positions):
             yield positions.pop(future), future.result()
@@ -47,7 +47,7 @@ class LocalWorkers:
             self._pool.shutdown(kill_workers=True)
 
 
-def _serve_parent() -> None:
+def serve_parent() -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = os.getppid()

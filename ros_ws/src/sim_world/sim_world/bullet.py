@@ -36,7 +36,7 @@ _SIDES += [(i + 4, (i + 1) % 4, (i + 1) % 4 + 4) for i in range(4)]
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """PyBullet's C code prints as it starts, which would spoil --json and one-line errors."""
     sys.stdout.flush()
     saved = [os.dup(1), os.dup(2)]
@@ -54,7 +54,7 @@ def _silenced() -> Iterator[None]:
 @cache
 def _pybullet() -> Any:
     require_extra("pybullet", "pybullet")
-    with _silenced():
+    with silenced():
         import pybullet
     return pybullet
 
@@ -71,13 +71,13 @@ def check_can_run(task: Task) -> None:
 class BulletBody:
     """One robot in a physics client of its own. Every episode rebuilds the client's world."""
 
-    def __init__(
-        self, task: Task, beams: Beams, physics_hz: float, *, window: bool = False
-    ) -> None:
+    connection = "DIRECT"
+
+    def __init__(self, task: Task, beams: Beams, physics_hz: float) -> None:
         check_can_run(task)
-        self.task, self.beams, self._window = task, beams, window
+        self.task, self.beams = task, beams
         self._bullet = bullet = _pybullet()
-        self._client = {"physicsClientId": bullet.connect(bullet.GUI if window else bullet.DIRECT)}
+        self._client = {"physicsClientId": bullet.connect(getattr(bullet, self.connection))}
         self._substeps = math.ceil(task.period_s * physics_hz - 1e-6)
         # A robot that covers half its radius in a period could graze a wall and be gone again.
         is_fast = task.robot.max_speed_mps * task.period_s > task.robot.radius_m / 2
@@ -249,8 +249,6 @@ class BulletBody:
         bullet.resetBasePositionAndOrientation(self._robot, position, (*axis, w), **client)
         for wheel in range(2):
             bullet.resetJointState(self._robot, wheel, 0, 0, **client)
-        if self._window:
-            bullet.resetDebugVisualizerCamera(3, 0, -65, position, **client)
 
     def measure(self) -> NDArray[np.floating[Any]]:
         if not self._solids or not len(self.beams):
