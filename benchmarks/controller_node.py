@@ -1,4 +1,4 @@
-"""The controller node on NumPy alone, as on a robot: step time, memory, load and stopping."""
+"""The controller node, compiled and on NumPy alone: step time, memory, load and stopping."""
 
 import math
 import os
@@ -49,13 +49,13 @@ def cpu_s(pid: int) -> float:
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def stepping() -> list[Row]:
+def stepping(steps: int = STEPS) -> list[Row]:
     """Time the node's whole tick, from a new scan to the published command."""
     with ros_context([]) as context:
         given = [Parameter("controller", value=CONTROLLER), Parameter("armed", value=True)]
         node = ControllerNode(context=context, parameter_overrides=given)
         inputs, tick, messages = node._pilot.inputs, node._loop._tick, scans()
-        seconds = np.ones((WARM_UP_STEPS + STEPS, 2))
+        seconds = np.ones((WARM_UP_STEPS + steps, 2))
         for step in range(len(seconds)):
             if step == WARM_UP_STEPS:
                 before_mb = resident_mb()
@@ -70,7 +70,7 @@ def stepping() -> list[Row]:
         ("control step, median", f"{median:.2f} ms", ""),
         ("control step, 99th percentile", f"{slow:.2f} ms", "under 1 ms"),
         ("the same in processor time", f"{slow_cpu:.2f} ms", ""),
-        (f"memory growth over {STEPS:,} steps", f"{growth_mb:.1f} MB", "flat"),
+        (f"memory growth over {steps:,} steps", f"{growth_mb:.1f} MB", "flat"),
     ]
 
 
@@ -134,6 +134,8 @@ def running(*, armed: bool) -> list[Row]:
 def main() -> None:
     with reserved_domain() as domain, isolated_here(domain):
         rows = [*stepping(), *running(armed=False), *running(armed=True)]
+        sys.modules["llvmlite"] = None  # as on a slim robot
+        rows += [(f"NumPy alone: {name}", *rest) for name, *rest in stepping(STEPS // 10)[:2]]
     print(table([(f"the node with {CONTROLLER}", "figure", "target"), *rows]))
 
 

@@ -9,9 +9,8 @@ from pydantic import Field
 from neuromod_controller.arena import load_arena
 from neuromod_controller.controller import Controller, checked_genes, load_controller
 from neuromod_controller.genome import Genes
-from neuromod_controller.pilot import MachineMaker, Pilot, refitted
+from neuromod_controller.pilot import Pilot, refitted
 from neuromod_core.errors import InputError, blaming
-from neuromod_core.lanes.plain import Plain
 from neuromod_core.model import MOST_NEURONS
 from neuromod_core.robot import load_robot
 from neuromod_core.settings import Settings
@@ -62,7 +61,7 @@ class WatchdogParameters(Settings):
     """With auto, what the base subscribes to, or else what is being published."""
 
 
-def load_pilot(parameters: ControllerParameters, machine: MachineMaker = Plain) -> Pilot:
+def load_pilot(parameters: ControllerParameters) -> Pilot:
     given = parameters.controller
     if given.lstrip().startswith("{"):
         controller = Controller.from_data(_parsed(given, "controller"), "controller")
@@ -81,7 +80,7 @@ def load_pilot(parameters: ControllerParameters, machine: MachineMaker = Plain) 
     controller = refitted(controller, robot=robot, brake=interface.brake and parameters.brake)
     arena = load_arena(Path(parameters.arena).expanduser(), interface) if parameters.arena else None
     with blaming(controller_name(parameters)):
-        pilot = Pilot(controller, machine=machine, arena=arena)
+        pilot = Pilot(controller, arena=arena)
     if parameters.genes:
         pilot.load(parse_genes(parameters.genes, controller))
     return pilot

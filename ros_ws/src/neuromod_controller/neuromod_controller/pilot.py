@@ -1,7 +1,6 @@
 """A controller at work on a robot's messages: all of the node that needs no ROS."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,11 +15,9 @@ from neuromod_controller.inputs import Inputs
 from neuromod_core.agent import Agent
 from neuromod_core.chain import Event
 from neuromod_core.errors import InputError
-from neuromod_core.lanes import Program, Role
-from neuromod_core.lanes.plain import Machine, Plain
+from neuromod_core.lanes import Role
+from neuromod_core.lanes.quickest import quickest_machine
 from neuromod_core.robot import Robot
-
-MachineMaker = Callable[[list[Program]], Machine]
 
 
 class Decision(NamedTuple):
@@ -43,7 +40,6 @@ class Pilot:
         self,
         controller: Controller,
         robot: Robot | None = None,
-        machine: MachineMaker = Plain,
         arena: Arena | None = None,
     ) -> None:
         if controller.interface.drive is None:
@@ -51,7 +47,7 @@ class Pilot:
                 "interface.drive: its task has no wheels; choose a controller of a wheeled task"
             )
         self.controller = refitted(controller, robot=robot) if robot else controller
-        self.interface, self._machine = self.controller.interface, machine
+        self.interface = self.controller.interface
         self.inputs = Inputs(self.interface, arena)
         self._agents: dict[int | None, Agent] = {}  # by size, since each takes a while to trace
         self.load(controller.genes)
@@ -62,7 +58,7 @@ class Pilot:
         self.controller = replace(self.controller, genes=genes)
         size = self.controller.size
         if size not in self._agents:
-            self._agents[size] = Agent(self.controller.model(), None, machine=self._machine)
+            self._agents[size] = Agent(self.controller.model(), None, machine=quickest_machine)
         self.agent = self._agents[size]
         self.agent.load(genes)
         fields = (self.agent.chain.outputs, *self.agent.model.fields_of(Role.STATE).values())

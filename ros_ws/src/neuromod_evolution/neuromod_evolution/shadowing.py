@@ -14,7 +14,6 @@ from neuromod_controller.pilot import Decision, Pilot
 from neuromod_controller.shadow.replay import Bounds, Shadow, replay
 from neuromod_core.errors import InputError
 from neuromod_core.files import check_is_new
-from neuromod_core.lanes.native import Native
 from neuromod_core.robot import Robot
 from neuromod_evolution.episodes import play
 from neuromod_evolution.pairing import experiment_of
@@ -50,7 +49,7 @@ def shadow_bag(
     if out:
         check_is_new(out)
     sources = load_arena(arena, controller.interface) if arena else None
-    pilot = Pilot(controller, robot, Native, sources)
+    pilot = Pilot(controller, robot, sources)
     with Bag(path) as bag:
         try:
             known, notes = input_bounds(controller), []

@@ -17,13 +17,12 @@ from neuromod_controller.parameters import (
     load_pilot,
     parse_genes,
 )
-from neuromod_controller.pilot import MachineMaker, Pilot
+from neuromod_controller.pilot import Pilot
 from neuromod_controller.ros.driving import Driving
 from neuromod_controller.ros.lockstep import Lockstep
 from neuromod_controller.ros.loop import Loop
 from neuromod_controller.ros.telemetry import OK, WARN, Status, Telemetry
 from neuromod_controller.ros.wheels import Wheels
-from neuromod_core.lanes.plain import Plain
 from neuromod_core.plugins import load_plugin
 from neuromod_core.ros import qos
 from neuromod_core.ros.endpoints import STEADY, Endpoints, check_topic
@@ -41,12 +40,10 @@ _SUCCESS, _FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.
 class ControllerNode(LifecycleNode):
     """Configured, it listens to the robot. Active and armed, it drives."""
 
-    def __init__(
-        self, machine: MachineMaker = Plain, given: Mapping[str, Any] | None = None, **options: Any
-    ) -> None:
+    def __init__(self, given: Mapping[str, Any] | None = None, **options: Any) -> None:
         """`given` holds parameters that override the command line's."""
         super().__init__(NAME, **options)
-        self._machine, self._is_active, self._why_disarmed = machine, False, ""
+        self._is_active, self._why_disarmed = False, ""
         self._settings = settings = declare(
             self, ControllerParameters, _CHANGEABLE, self._apply, given, _implied
         )
@@ -83,7 +80,7 @@ class ControllerNode(LifecycleNode):
         self._service_change_state.callback = change_state_if_possible
 
     def _load(self, settings: ControllerParameters) -> Pilot:
-        pilot = load_pilot(settings, self._machine)
+        pilot = load_pilot(settings)
         pilot.reset(settings.seed)
         interface = pilot.interface
         for topic in (*pilot.inputs.topics, interface.robot.command_topic, *interface.outputs[2:]):
@@ -253,14 +250,13 @@ def _implied(names: set[str]) -> dict[str, Any]:
 
 def run(
     arguments: Sequence[str] | None = None,
-    machine: MachineMaker = Plain,
     given: Mapping[str, Any] | None = None,
 ) -> None:
-    run_node(lambda context: ControllerNode(machine, given, context=context), arguments)
+    run_node(lambda context: ControllerNode(given, context=context), arguments)
 
 
-def main(arguments: Sequence[str] | None = None, machine: MachineMaker = Plain) -> None:
-    as_program(lambda: run(arguments, machine))
+def main(arguments: Sequence[str] | None = None) -> None:
+    as_program(lambda: run(arguments))
 
 
 if __name__ == "__main__":

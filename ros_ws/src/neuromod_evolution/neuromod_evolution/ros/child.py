@@ -29,9 +29,8 @@ def _run(role: str, *arguments: str) -> None:
         world_node.run(arguments)
     else:
         from neuromod_controller.ros import controller
-        from neuromod_core.lanes.native import Native
 
-        controller.main(list(arguments), machine=Native)
+        controller.main(list(arguments))
 
 
 if __name__ == "__main__":
