@@ -5,9 +5,9 @@ task:
   name: barn
   fill: [0.2, 0.32]
   spread_m: 1.5
-  practice: {margin_m: 0.04, patience_s: 12}
+  practice: {margin_m: 0.04, patience_s: 25}
 robot: jackal
-controller: {model: wayfinder, neurons: 8, mirrored: true}
+controller: {model: wayfinder, neurons: 8, chance: 0.3, mirrored: true}
 search:
   algorithm: openai-es
   population: 256
