@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from concurrent.futures import BrokenExecutor
+from typing import Annotated, Any
 
 import typer
 
-from neuromod import options
+from neuromod import __version__, options
 from neuromod.commands import modules
 from neuromod_core.errors import InputError, RuleError
 
@@ -19,9 +20,23 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    app.callback()(_own_options)
     for module in modules():
         module.register(app)
     return app
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print("neuromod", __version__)
+        raise typer.Exit
+
+
+def _own_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None: ...
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -34,20 +49,27 @@ def run(arguments: Sequence[str]) -> int:
     except typer.Exit as done:
         return done.exit_code
     except typer.TyperException as error:
-        return _fail(f"{error.format_message().rstrip('.')}; see --help", 2)
+        message = error.format_message().rstrip(".")
+        return _fail(message if message.endswith("?") else f"{message}; see --help", 2)
     except RuleError as error:
         return _fail(_in_users_file(error) or str(error), 2)
     except InputError as error:
         return _fail(str(error), 2)
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
-    except KeyboardInterrupt as interrupt:
-        return _fail("; ".join(["stopped", *getattr(interrupt, "__notes__", ())]), 1)
+    except (OSError, MemoryError, BrokenExecutor, KeyboardInterrupt) as trouble:
+        return _fail("; ".join([_cause(trouble), *getattr(trouble, "__notes__", ())]), 1)
     except Exception as error:
-        if message := _in_users_file(error):
-            return _fail(message, 2)
+        if explanation := _in_users_file(error):
+            return _fail(explanation, 2)
         raise
     return 0
+
+
+def _cause(trouble: BaseException) -> str:
+    if isinstance(trouble, OSError):
+        return f"{trouble.filename}: {trouble.strerror}" if trouble.filename else str(trouble)
+    if isinstance(trouble, BrokenExecutor):
+        return "a worker process died, perhaps for lack of memory"
+    return "out of memory" if isinstance(trouble, MemoryError) else "stopped"
 
 
 def _plugin_option() -> Any:

@@ -24,7 +24,7 @@ _MOST_LINKS, _MOST_RAYS = 150, 90
 
 def gif(recording: Recording, title: str) -> bytes:
     frames = list(_pictures(recording, title))
-    sample = Image.fromarray(np.vstack(frames[:: -max(len(frames) // 4, 1)]))
+    sample = _stacked(frames[:: -max(len(frames) // 4, 1)])
     palette = sample.quantize(128, Image.Quantize.MAXCOVERAGE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     pauses_ms = [60] * len(rest) + [1500]
@@ -33,6 +33,10 @@ def gif(recording: Recording, title: str) -> bytes:
 
 def png(recording: Recording, title: str) -> bytes:
     return _encoded(next(_pictures(recording, title, len(recording.frames) - 1)), "png")
+
+
+def _stacked(images: list[Image.Image]) -> Image.Image:
+    return Image.fromarray(np.vstack([np.asarray(image) for image in images]))
 
 
 def _encoded(image: Image.Image, form: str, **options: Any) -> bytes:
@@ -121,9 +125,10 @@ def _network(portrait: Any) -> Image.Image:
         radii = np.broadcast_to(
             0.15 if portrait.gas_radius is None else portrait.gas_radius, len(places)
         )
+        x, y = places.T if portrait.gas_x is None else (portrait.gas_x, portrait.gas_y)
         for gas, neuron in zip(*np.nonzero(portrait.gas > 0.01), strict=True):
             opacity = round(50 * min(portrait.gas[gas, neuron], 1))
-            canvas.disc(*places[neuron], radii[neuron], f"{_GASES[gas % 2]}{opacity:02x}")
+            canvas.disc(x[neuron], y[neuron], radii[neuron], f"{_GASES[gas % 2]}{opacity:02x}")
     if portrait.weights is not None:
         weights = np.nan_to_num(portrait.weights) / max(np.nanmax(abs(portrait.weights)), 1e-9)
         for link in np.argsort(abs(weights), axis=None)[-_MOST_LINKS:]:
@@ -162,4 +167,4 @@ def _traces(frames: list[Frame], width_px: int) -> Image.Image:
             band.paste(cells.resize((width_px, height_px), Image.Resampling.BOX), (0, 16))
             label(band, (0, 1), name, fill="#6a737d")
             bands.append(band)
-    return Image.fromarray(np.vstack(bands))
+    return _stacked(bands)

@@ -34,7 +34,7 @@ def think(model: Model, chain: Chain) -> None:
 def load_genes(model: Model, genes: Mapping[str, Any], decode: Program, memory: Machine) -> None:
     """Put the genes in the memory, and run the trace of `model.decode` on them."""
     for name, field in model.fields_of(Role.GENE).items():
-        memory[field] = genes[name]
+        memory[field] = genes[name] if field.kept is None else np.where(field.kept, genes[name], 0)
     memory.run(decode)
 
 
@@ -84,7 +84,7 @@ class Agent:
     def gaze(self) -> NDArray[np.float32]:
         """Return where the camera's pixels look, for `neuromod_core.camera.sample`."""
         interface = self.model.interface
-        placed = self.memory[self.model.gaze] if interface.placed_pixels else []
+        placed: Any = self.memory[self.model.gaze] if interface.placed_pixels else []
         return gaze_of(interface, as_value(placed)).numpy()
 
     def state(self) -> dict[str, NDArray[Any]]:

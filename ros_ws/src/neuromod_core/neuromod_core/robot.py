@@ -73,7 +73,7 @@ class Camera(Settings):
     """A level camera that looks straight ahead, and publishes Image."""
 
     topic: str = "camera/image_raw"
-    field_of_view_deg: float = Field(62.2, ge=10, le=150)
+    field_of_view_deg: float = Field(default=62.2, ge=10, le=150)
     """From the left edge of the image to the right."""
 
 
