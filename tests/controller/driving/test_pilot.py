@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import replace
+from types import SimpleNamespace as Message
 
 import numpy as np
 import pytest
 
 from neuromod_controller.interlock import Interlock
+from neuromod_controller.parameters import ControllerParameters, load_pilot
 from neuromod_controller.pilot import Pilot
 from neuromod_core.brake import CRAWL
 
@@ -73,6 +75,26 @@ def test_an_outage_teaches_no_patience_and_the_wheels_restart_from_rest(avoider,
     assert pilot.step(60.43).problem
 
 
+@pytest.mark.parametrize(
+    ("stamps", "is_frozen"),
+    [
+        ([1, 2, 3, 4, 5, 5, 5, 5], True),
+        ([1, 2, 3, 4, 5, 5, 5, 5, 1], False),  # the driver was restarted
+        ([1, 2, 3, 4, 0, 0, 0, 0], False),
+        ([7] * 8, False),
+        ([1, 1, 2, 2, 3, 3, 4, 4, 4, 4], False),  # whole seconds
+    ],
+)
+def test_a_scan_is_frozen_if_stamps_that_were_always_new_stand_still(
+    avoider, make, stamps, is_frozen
+):
+    pilot, scan = Pilot(avoider), make.scan(OPEN)
+    for count, second in enumerate(stamps):
+        scan.header.stamp = Message(sec=second, nanosec=0)
+        (decision,) = driven(pilot, scan, 1, start_s=0.2 * count)
+    assert decision.problem == ("scan keeps repeating one stamp" if is_frozen else None)
+
+
 def test_time_that_runs_backwards_makes_input_stale(avoider, make):
     pilot = Pilot(avoider)
     driven(pilot, make.scan(OPEN), start_s=100)
@@ -112,6 +134,12 @@ def test_an_unknown_way_allows_a_crawl_and_contact_allows_nothing(avoider, make)
 
     assert 0 < speed(0) <= CRAWL * 0.22 + 1e-6
     assert speed(-math.inf) < 1e-6
+
+
+def test_under_a_speed_limit_a_crawl_still_moves_a_base_that_truncates_commands(make):
+    pilot = load_pilot(ControllerParameters(controller="avoid-turtlebot3", max_speed_mps=0.1))
+    speed_mps = driven(pilot, make.scan([0] * 60 + [3] * 240 + [0] * 60))[-1].command[0]
+    assert int(float(speed_mps) * 100) == 1
 
 
 @pytest.mark.parametrize("fault", [{"step": 0.0}, {"step": math.nan}, {"first": math.inf}])

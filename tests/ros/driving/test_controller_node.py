@@ -1,6 +1,7 @@
 """The controller node: arming, stopping, its lifecycle and its parameters."""
 
 import json
+import signal
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from neuromod_controller.controller import load_controller
 from neuromod_controller.parameters import ControllerParameters
+from neuromod_controller.ros import driving
 from neuromod_core.errors import InputError
 from neuromod_core.ros.stamps import stamp_of
 
@@ -51,6 +53,31 @@ def test_it_stops_while_the_scan_is_silent_whatever_the_stamps_say(base, node, s
     assert says("scan has gone silent").level == b"\2"
     robot.scanning = True
     robot.until_moving()
+
+
+def test_a_robot_that_was_switched_off_does_not_drive_off_when_it_is_back(
+    ros, base, node, says, monkeypatch
+):
+    robot, controller = base(), node(armed=True)
+    robot.until_moving()
+    monkeypatch.setattr(driving, "LONGEST_OUTAGE_S", 0.5)
+    robot.scanning = False
+    says("disarmed because it had to stand still")
+    assert arm(ros).success  # and now it waits for as long as it takes, as at the start
+    ros.spin(0.4)
+    assert controller.get_parameter("armed").value is True
+
+
+def test_it_outlives_its_terminal_under_nohup_and_ends_with_a_stop_on_ctrl_z(ros, base):
+    robot, usual = base(), signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    program = ros.start("neuromod", "drive", "avoid-turtlebot3", "--ros-args", "-p", "armed:=true")
+    signal.signal(signal.SIGHUP, usual)
+    robot.until_moving()
+    program.send_signal(signal.SIGHUP)
+    ros.spin(0.3)
+    robot.until_moving()
+    assert program.end(signal.SIGTSTP) == 0
+    robot.until_stopped()
 
 
 def test_it_follows_a_base_that_takes_twist_in_a_namespace(base, node):
@@ -164,6 +191,14 @@ def test_it_steps_by_simulated_time_and_stops_when_that_does(ros, base, node, sa
     assert robot.heard[-1].header.stamp.sec < 1000
     timer.cancel()
     robot.until_stopped()
+
+
+def test_a_simulator_far_slower_than_real_time_is_driven_without_stops(ros, base, node):
+    robot, clock = base(), ros.node.create_publisher(Clock, "/clock", 1)
+    node(armed=True, use_sim_time=True)
+    times = iter(range(10**9, 10**12, 10**7))
+    ros.node.create_timer(0.05, lambda: clock.publish(Clock(clock=stamp_of(next(times)))))
+    ros.until(lambda: [speed > 0.2 for speed, _ in robot.commands[-2:]] == [True, True])
 
 
 def test_parameters_have_descriptions_and_ranges(node, change):

@@ -21,6 +21,7 @@ from neuromod_core.robot import Footprint, Robot
 
 MARGIN = 0.15  # of the robot's radius, kept free round it
 CRAWL = 0.1  # of the top speed, allowed towards what the sensors do not show
+SLOWEST_CRAWL_MPS = 0.015  # a TurtleBot3 truncates commands to steps of 0.01
 GRAVITY_MPS2 = 9.81
 _POSES = 4  # along its arc, at which a rectangle is tried against the scan
 _LIDAR_WINDOWS_DEG = ((-30, 30), (0, 30), (30, 30))  # centre and width, from the way of travel
@@ -48,7 +49,7 @@ def braked(
 
     A disc can always turn, so only its speed changes. A rectangle is slowed along its arc.
     """
-    crawl = CRAWL * robot.max_speed_mps
+    crawl = max(CRAWL * robot.max_speed_mps, SLOWEST_CRAWL_MPS)
     forward = where(_is_seen(0, ranges, beams, robot), np.inf, crawl)
     backward = where(_is_seen(180, ranges, beams, robot), -np.inf, -crawl)
     speed_mps = clip(speed_mps, backward, forward)

@@ -109,7 +109,7 @@ class ControllerNode(LifecycleNode):
         return super().on_activate(state)
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._halt()
+        self._bid_farewell()  # a cleanup or a shutdown may follow at once
         self._disarm("the node was deactivated")
         self._is_active = False
         return super().on_deactivate(state)
@@ -137,7 +137,7 @@ class ControllerNode(LifecycleNode):
         if wanted == "auto":
             wheels.follow_subscribers(self._loop_endpoints, robot.command_type)
         loop = Lockstep if settings.lockstep else Driving
-        self._loop = loop(pilot, wheels, self._telemetry, self._may_move)
+        self._loop = loop(pilot, wheels, self._telemetry, self._may_move, self._disarm)
         self._loop.start(self._loop_endpoints)
         topics = ", ".join(map(self.resolve_topic_name, pilot.inputs.topics)) or "no topic"
         name = controller_name(settings)
@@ -145,10 +145,13 @@ class ControllerNode(LifecycleNode):
         if not (pilot.interface.brake and pilot.inputs.ranger):
             self.get_logger().warning("the brake is off: only the network avoids collisions")
 
-    def _disconnect(self) -> None:
+    def _bid_farewell(self) -> None:
         self._halt()
         if self._wheels and self._is_active and not self._settings.lockstep:
             self._wheels.bid_farewell()
+
+    def _disconnect(self) -> None:
+        self._bid_farewell()
         if self._wheels:
             self._wheels.close()
         self._loop_endpoints.close()

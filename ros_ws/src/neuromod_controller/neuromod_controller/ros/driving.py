@@ -5,7 +5,7 @@ import time
 
 from std_msgs.msg import Float32, String
 
-from neuromod_controller.feed import NoInput
+from neuromod_controller.feed import NoInput, Rhythm
 from neuromod_controller.ros.goals import Goals
 from neuromod_controller.ros.listening import listen_to_inputs
 from neuromod_controller.ros.loop import Loop
@@ -17,7 +17,7 @@ from neuromod_core.ros.endpoints import STEADY, Endpoints
 from neuromod_core.ros.lockstep import TICK_TOPIC, Tick
 
 _READY = Status(OK, "armed")
-_STOPPED_CLOCK_S = 0.35  # of real time, beyond a control period, without a step
+LONGEST_OUTAGE_S = 20.0  # a robot that was switched off must not drive off when it starts again
 
 
 class Driving(Loop):
@@ -26,10 +26,12 @@ class Driving(Loop):
     def start(self, endpoints: Endpoints) -> None:
         pilot = self._pilot
         self._stops_due, self._stepped = 0, _READY
-        node, self._period_s = endpoints.node, pilot.interface.period_s
+        self._sound_at_s = math.inf  # the latest step with sound input, since arming
+        node, period_s = endpoints.node, pilot.interface.period_s
         # A board without a battery clock sets its date while it runs, so real time is steady time.
         self._is_simulated = node.get_parameter("use_sim_time").value
         self._clock = node.get_clock() if self._is_simulated else STEADY
+        self._ticks = Rhythm(period_s)  # in real time, which a simulator may lag far behind
         listen_to_inputs(endpoints, pilot.inputs, self._now_s)
         endpoints.subscribe(String, TICK_TOPIC, self._hear_world, qos.RELIABLE)
         route = pilot.inputs.route
@@ -37,8 +39,8 @@ class Driving(Loop):
         self._others = [
             endpoints.publisher(Float32, name, qos.COMMAND) for name in pilot.interface.outputs[2:]
         ]
-        endpoints.timer(self._period_s, self._tick, self._clock)
-        self._guard = endpoints.timer(self._period_s, self._check_between_ticks, STEADY)
+        endpoints.timer(period_s, self._tick, self._clock)
+        self._guard = endpoints.timer(period_s, self._check_between_ticks, STEADY)
         self._guard.cancel()
 
     def _now_s(self) -> float:
@@ -58,6 +60,7 @@ class Driving(Loop):
     def halt(self) -> None:
         """Send zero now and at the next few ticks. Unless it may move, silence follows."""
         self._stops_due, self._stepped = STOP_REPEATS, _READY
+        self._sound_at_s = math.inf
         self._stop()
         if self._goals:
             self._goals.abandon()
@@ -73,12 +76,15 @@ class Driving(Loop):
             publisher.publish(Float32(data=value))
 
     def _tick(self) -> None:
+        if self._is_simulated:
+            self._ticks.note(time.monotonic())
         if not self._may_move():
             self._fall_silent()
             if self._goals:
                 self._goals.abandon()
             return
-        decision = self._pilot.step(self._now_s())
+        now_s = self._now_s()
+        decision = self._pilot.step(now_s)
         if decision.idle:  # others, such as Nav2's recoveries, may have the wheels meanwhile
             self._stepped = Status(OK, str(decision.problem))
             self._fall_silent()
@@ -92,30 +98,34 @@ class Driving(Loop):
             self._telemetry.publish_state(self._pilot)
         if self._goals:
             self._goals.review(decision)
+        if decision.idle or not decision.problem:
+            self._sound_at_s = now_s
+        elif now_s - self._sound_at_s > LONGEST_OUTAGE_S:
+            self._disarm(f"it had to stand still for {LONGEST_OUTAGE_S:g} s")
 
     def _fall_silent(self) -> None:
         if self._stops_due:
             self._stops_due -= 1
             self._stop()
 
+    def _patience_s(self) -> float:
+        """Return the real time left until an input, or the simulated clock, is overdue."""
+        awaited = self._ticks if self._is_simulated else self._pilot.inputs
+        return awaited.deadline_s - time.monotonic()
+
     def _set_guard(self) -> None:
         """A stop must not wait for the next tick, which may be far off or never come."""
-        if self._is_simulated:
-            wait_s = self._period_s + _STOPPED_CLOCK_S
-        else:
-            wait_s = self._pilot.inputs.deadline_s - self._now_s()
-        if math.isfinite(wait_s):
+        if math.isfinite(wait_s := self._patience_s()):
             self._guard.timer_period_ns = max(int(wait_s * 1e9), 10**6)
             self._guard.reset()
 
     def _check_between_ticks(self) -> None:
+        if self._patience_s() > 0:
+            self._set_guard()
+            return
         if self._is_simulated:
             self._stepped = Status(WARN, "stopped: /clock stands still")
-            self._stop()
-        elif self._now_s() >= self._pilot.inputs.deadline_s:
-            self._stop()
-        else:
-            self._set_guard()
+        self._stop()
 
     def _hear_world(self, message: String) -> None:
         """A world node says when an episode begins, and when it has moved the robot."""

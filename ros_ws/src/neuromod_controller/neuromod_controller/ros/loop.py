@@ -17,6 +17,7 @@ class Loop:
     _wheels: Wheels
     _telemetry: Telemetry
     _may_move: Callable[[], bool]
+    _disarm: Callable[[str], None]  # takes the reason
 
     def start(self, endpoints: Endpoints) -> None:
         """Subscribe and set timers. Closing the endpoints ends the loop."""

@@ -15,7 +15,8 @@ from rclpy.signals import SignalHandlerOptions
 
 from neuromod_core.errors import InputError
 
-_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+# Ctrl-Z is among them, since a suspended node would leave the wheels turning.
+_ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP}
 
 
 @contextmanager
@@ -56,7 +57,10 @@ def _told_to_end(wake: Callable[[], object]) -> Iterator[threading.Event]:
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     wakeup = signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
-    handlers = {number: signal.signal(number, lambda *_: ended.set()) for number in _ENDING_SIGNALS}
+    # A watchdog under nohup must outlive its terminal, as the drivers beside it do.
+    is_detached = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    endings = _ENDING_SIGNALS - {signal.SIGHUP} if is_detached else _ENDING_SIGNALS
+    handlers = {number: signal.signal(number, lambda *_: ended.set()) for number in endings}
     try:
         yield ended
     finally:
