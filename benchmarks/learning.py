@@ -15,7 +15,7 @@ AIMS = {
     "tmaze-strict-ctrnn": ("success", 0.98, 1),
     "tmaze-strict-drnn": ("success", 0.98, 1),
     "tmaze-strict-feedforward": ("success", 0.45, 0.55),
-    "foraging-ctrnn": ("fitness", 57_000, np.inf),
+    "foraging-drnn": ("fitness", 57_000, np.inf),
 }
 
 

@@ -1,10 +1,8 @@
 # Find the goal once, then go straight to it: 12 without learning, 20 at best.
 task: tmaze-reward-wheeled
-controller: {model: ctrnn, neurons: 8, mirrored: false}
+controller: {model: ctrnn, neurons: 8, mirrored: true}
 search:
-  algorithm: ga
-  memory: 0.5
-  mutation_rate: 0.07
+  algorithm: cma-es
   episodes: 2
   generations: 1000
   validate_every: 25
