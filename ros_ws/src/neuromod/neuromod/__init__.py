@@ -9,6 +9,8 @@ from typing import Any
 
 from neuromod.commands import modules
 
+__version__ = "0.1.0"
+
 
 def __getattr__(name: str) -> Any:
     for module in modules():

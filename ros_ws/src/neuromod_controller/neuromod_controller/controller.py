@@ -15,7 +15,7 @@ from neuromod_controller.genome import Genes
 from neuromod_controller.models import MODELS
 from neuromod_core.agent import Agent, load_genes, start
 from neuromod_core.errors import InputError, blaming
-from neuromod_core.files import Shelf, read_json, write_atomically
+from neuromod_core.files import Shelf, located, read_json, write_atomically
 from neuromod_core.interface import Interface
 from neuromod_core.lanes import Role, state, trace
 from neuromod_core.lanes.plain import Plain
@@ -25,6 +25,7 @@ from neuromod_core.settings import Settings, check_version, validate
 CHAMPIONS = Shelf("controller", Path(__file__).parent / "champions", ".json")
 FORMAT, VERSION = "neuromod-controller", 1
 _CHECK_STEPS, _CHECK_TOLERANCE = 12, 1e-4
+_OTHER_FILE = "not a controller file; give a run's champion.json"
 
 
 class _ModelEntry(Settings):
@@ -119,7 +120,7 @@ class Controller:
     def from_data(cls, data: dict[str, Any], source: object) -> "Controller":
         """Check a parsed controller file, and replay the trace stored in it."""
         if data.get("format") != FORMAT:
-            raise InputError(f"{source}: not a controller file; give a run's champion.json")
+            raise InputError(f"{source}: {_OTHER_FILE}")
         check_version(data, VERSION, source)
         document = validate(_Document, data, source)
         entry = document.model
@@ -152,8 +153,12 @@ class Controller:
 
 def load_controller(name: str | Path) -> Controller:
     """Load a controller file, the champion of a run folder, or a shipped champion by name."""
-    in_run = Path(name) / "champion.json"
+    in_run = located(name) / "champion.json"
+    if os.path.isfile(in_run.with_name("experiment.yaml")) and not os.path.isfile(in_run):
+        raise InputError(f"{name}: has no champion yet; carry on with: neuromod resume {name}")
     path = CHAMPIONS.find(in_run if os.path.isfile(in_run) else name)
+    if path.suffix.lower() in (".yaml", ".yml", ".npz", ".csv"):
+        raise InputError(f"{path}: {_OTHER_FILE}")
     return Controller.from_data(read_json(path), path)
 
 

@@ -26,6 +26,8 @@ def blaming(place: object) -> Iterator[None]:
 def suggest(word: str, known: Iterable[str]) -> str:
     """Return the remedy for a misspelt `word`: the nearest known word, or else all of them."""
     choices = sorted(known)
+    if len(longer := [choice for choice in choices if choice.startswith(f"{word}-")]) > 1:
+        return f"choose from {', '.join(longer)}"
     nearest = get_close_matches(word, choices, n=1)
     return f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}"
 

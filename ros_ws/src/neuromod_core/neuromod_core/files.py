@@ -14,7 +14,7 @@ from neuromod_core.errors import InputError, suggest
 
 LARGEST_YAML_BYTES = 1_000_000
 LARGEST_JSON_BYTES = 64_000_000
-MOST_YAML_VALUES = 200_000  # with aliases expanded
+MOST_YAML_VALUES, DEEPEST_YAML = 200_000, 50  # with aliases expanded
 
 
 class _Loader(yaml.SafeLoader):
@@ -29,10 +29,10 @@ class _Loader(yaml.SafeLoader):
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
-                if key.value.lower() in seen:
+                if (name := key.value.lower().replace("-", "_")) in seen:
                     problem = f"'{key.value}' is given twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value.lower())
+                seen.add(name)
         return super().construct_mapping(node, deep)
 
 
@@ -45,15 +45,17 @@ _Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value)
 
 
 def _count_values(root: yaml.Node | None) -> None:
-    pending, counted = [root], 0
+    pending, counted = [(root, 0)], 0
     while pending:
-        node, counted = pending.pop(), counted + 1
+        (node, depth), counted = pending.pop(), counted + 1
+        if depth > DEEPEST_YAML:
+            raise RecursionError
         if counted + len(pending) > MOST_YAML_VALUES:
             raise ValueError(f"it expands to over {MOST_YAML_VALUES:,} values")
         if isinstance(node, yaml.SequenceNode):
-            pending += node.value
+            pending += [(item, depth + 1) for item in node.value]
         elif isinstance(node, yaml.MappingNode):
-            pending += [value for _, value in node.value]
+            pending += [(value, depth + 1) for _, value in node.value]
 
 
 def parse_yaml(text: str | bytes, source: object) -> Any:
@@ -95,6 +97,13 @@ def _read_mapping(path: Path, parse: Callable[[bytes, object], Any], limit: int)
     if not isinstance(data, dict):
         raise InputError(f"{path}: holds no settings; write them as lines of 'key: value'")
     return data
+
+
+def located(name: str | Path, beside: Path = Path()) -> Path:
+    """Return where a file that a user names would be, looked for from the folder `beside`."""
+    if "\0" in str(name):
+        raise InputError(f"{str(name)!r:.40} is no file name; correct it")
+    return beside / os.path.expanduser(name)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -150,10 +159,12 @@ class Shelf:
 
     def find(self, name: str | Path, beside: Path = Path()) -> Path:
         """Return the file `name`, looked for from the folder `beside`, or else the shipped one."""
-        path = beside / os.path.expanduser(name)
+        path = located(name, beside)
         if os.path.exists(path) and not path.is_dir():
             return path
         if str(name).lower() in self.names():
             return self.folder / f"{str(name).lower()}{self.suffix}"
+        if os.path.isdir(path):
+            raise InputError(f"{name}: a folder, and no {self.noun} file; name the file in it")
         remedy = "check the path" if path.suffix else suggest(str(name), self.names())
         raise InputError(f"{name}: no such {self.noun} file or shipped {self.noun}; {remedy}")

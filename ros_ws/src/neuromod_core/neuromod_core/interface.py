@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from neuromod_core.lanes import Axis
 from neuromod_core.robot import Robot
@@ -97,6 +97,13 @@ class Interface(Settings):
     guidance: Guidance | None = None
     """Given if there are `Goal` inputs."""
     robot: Robot
+
+    @field_validator("inputs")
+    @classmethod
+    def _twins_exist(cls, inputs: tuple[Input, ...]) -> tuple[Input, ...]:
+        if missing := {item.twin or item.name for item in inputs} - {item.name for item in inputs}:
+            raise ValueError(f"the twin '{min(missing)}' is no input; add it, or correct the name")
+        return inputs
 
     @property
     def sectors(self) -> list[Sector]:

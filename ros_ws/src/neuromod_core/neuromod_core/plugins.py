@@ -16,6 +16,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from neuromod_core.errors import InputError, RuleError
+from neuromod_core.files import located
 
 LARGEST_BYTES = 10_000_000
 _REFERENCE = re.compile(r"\s*(?P<file>.+\.py):(?P<name>\w+)\s*", re.IGNORECASE)
@@ -55,7 +56,7 @@ def load_mentioned(data: Any, beside: Path = Path()) -> Any:
     file, name = parse_reference(data) if isinstance(data, str) else ("", "")
     if not file:
         return data
-    path = beside / os.path.expanduser(file)
+    path = located(file, beside)
     if os.path.exists(path) or loaded_module(file) is None:  # --plugin may supply a moved file
         load_plugin(path)
     return f"{os.path.abspath(path)}:{name}"

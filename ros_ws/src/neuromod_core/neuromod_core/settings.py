@@ -74,7 +74,7 @@ class Settings(BaseModel):
 
     def as_data(self) -> dict[str, Any]:
         """Return every setting as plain data that `validate` takes back."""
-        return self.model_dump(mode="json", serialize_as_any=True)
+        return self.model_dump(mode="json")
 
 
 def validate(kind: type[S], data: Any, source: object, section: str = "") -> S:

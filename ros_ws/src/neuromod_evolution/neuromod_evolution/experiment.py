@@ -13,9 +13,9 @@ from neuromod_controller.genome import Encoding, GenomeSpace
 from neuromod_controller.models import MODELS
 from neuromod_core.beams import Beams
 from neuromod_core.errors import InputError, blaming, suggest
-from neuromod_core.files import Shelf, parse_yaml, read_yaml
+from neuromod_core.files import Shelf, located, parse_yaml, read_yaml
 from neuromod_core.lanes import Clock, trace
-from neuromod_core.model import Model
+from neuromod_core.model import Model, NetworkSettings
 from neuromod_core.plugins import Plugin, load_mentioned, plugin_of
 from neuromod_core.registry import Named, Registry
 from neuromod_core.robot import ROBOTS, Robot, load_robot
@@ -25,7 +25,7 @@ from neuromod_evolution.engines import ENGINES
 from neuromod_evolution.gym.foreign import GymTask
 from neuromod_evolution.problem import Problem
 from neuromod_evolution.progress import Progress
-from neuromod_evolution.search import Search
+from neuromod_evolution.search import Search, SearchSettings
 from neuromod_evolution.searches import SEARCHES
 from sim_world.task import Task
 from sim_world.tasks import TASKS
@@ -174,13 +174,14 @@ def parse_experiment(
     """
     data, name = merged({}, data), Path(str(source)).stem
     check_version(data, VERSION, source)
-    if isinstance(data.get("task"), dict):
-        data["task"] = _with_maps_located(data["task"], beside)
-    changes = parse_overrides(overrides)
-    if changes:
+    changes = dict(parse_overrides(overrides))
+    if changes.keys() - {"seed"}:
         source = f"{source} with --set"
     with blaming(source):
-        data = overridden(data, load_mentioned(dict(changes)))
+        if isinstance(data.get("task"), dict):
+            data["task"] = _with_maps_located(data["task"], beside)
+        data = overridden(data, load_mentioned(changes))
+        _check_sections(data)
     outline = validate(_Outline, data, source)
     sections: dict[str, Any] = {
         section: _chosen(section, getattr(outline, section), source) for section in SECTIONS
@@ -193,18 +194,27 @@ def parse_experiment(
     experiment = Experiment(name, outline.seed, robot=robot, **sections)
     with blaming(source):
         _check_fit(experiment)
+        start = _located(outline.start, beside) if outline.start else None
     alone: dict[str, Any] = data | {"start": None, "stages": []}
     stages = tuple(
         _stage(experiment, alone, changes, f"{source}: stage {number}", beside)
         for number, changes in enumerate(outline.stages, 1)
     )
-    start = _located(outline.start, beside) if outline.start else None
     return replace(experiment, start=start, stages=stages)
+
+
+def _check_sections(data: dict[str, Any]) -> None:
+    """A forgotten indent, or `--set population=50`, leaves a setting outside its section."""
+    common = {"search": SearchSettings.model_fields, "controller": NetworkSettings.model_fields}
+    for section, keys in common.items():
+        for key in (SECTIONS[section][0], *keys):
+            if key in data:
+                raise InputError(f"{key}: unknown key; did you mean '{section}.{key}'?")
 
 
 def _located(name: str | Path, beside: Path) -> str:
     """Return the full path of a file or folder. What is neither may be a shipped name."""
-    path = beside / os.path.expanduser(name)
+    path = located(name, beside)
     return os.path.abspath(path) if os.path.exists(path) else str(name)
 
 
@@ -214,7 +224,7 @@ def _with_maps_located(task: dict[str, Any], beside: Path) -> dict[str, Any]:
     if not task.get("maps"):
         return task
     names = task["maps"] if isinstance(task["maps"], list | tuple) else [task["maps"]]
-    return task | {"maps": [os.path.abspath(beside / os.path.expanduser(str(n))) for n in names]}
+    return task | {"maps": [os.path.abspath(located(str(n), beside)) for n in names]}
 
 
 def _stage(
@@ -241,8 +251,10 @@ def parse_overrides(overrides: Overrides) -> list[tuple[str, Any]]:
         *SECTIONS,
         *(f"{section}.{key}" for section, (key, *_) in SECTIONS.items()),
     }
-    tidy = [(".".join(map(plain_key, str(key).split("."))), value) for key, value in pairs]
-    return sorted(tidy, key=lambda pair: pair[0] not in choosing)
+    tidy: dict[str, Any] = {}
+    for key, value in pairs:  # a section that is given twice keeps the settings of both
+        tidy = merged(tidy, {".".join(map(plain_key, str(key).split("."))): value})
+    return sorted(tidy.items(), key=lambda pair: pair[0] not in choosing)
 
 
 def _pair(override: str) -> tuple[str, Any]:
@@ -277,9 +289,10 @@ def _overridden(data: dict[str, Any], path: list[str], value: Any, beside: Path)
     if section == "robot" and isinstance(value, str | Path):
         return data | {"robot": ROBOTS.find(value, beside).resolve()}
     if section == "robot":
-        return data | {
-            "robot": merged(_as_section("robot", data.get("robot", "khepera")), value or {})
-        }
+        old, new = _as_section("robot", data.get("robot", "khepera")), _as_section("robot", value)
+        if "base" in new and "base" not in old:  # a robot written out in full would hide the base
+            old = {}
+        return data | {"robot": merged(old, new)}
     if section not in SECTIONS:
         return data | {section: value}
     (key, registry, _), new = SECTIONS[section], _as_section(section, value)

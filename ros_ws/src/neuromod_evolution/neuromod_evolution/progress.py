@@ -76,7 +76,6 @@ def to_checkpoint(progress: Progress, experiment: dict[str, Any]) -> bytes:
         "stage": progress.stage,
     }
     arrays: dict[str, Any] = {
-        "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
         "history": np.array(progress.history, float).reshape(-1, len(Generation._fields)),
         "champion": champion.genome if champion else np.zeros(0, np.float32),
         **({} if progress.origin is None else {"origin": progress.origin}),
@@ -84,8 +83,8 @@ def to_checkpoint(progress: Progress, experiment: dict[str, Any]) -> bytes:
         **{f"partial/{name}": array for name, array in progress.partial.items()},
         **{f"heat/{name}": array for name, array in progress.heat.items()},
     }
-    buffer = io.BytesIO()
-    np.savez(buffer, **arrays)
+    buffer, text = io.BytesIO(), json.dumps(header | {"arrays": list(arrays)})
+    np.savez(buffer, header=np.frombuffer(text.encode(), np.uint8), **arrays)
     return buffer.getvalue()
 
 
@@ -93,11 +92,17 @@ def read_checkpoint(path: Path) -> tuple[Progress, dict[str, Any]]:
     """Return the progress, and the data of the experiment that made it."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-            if sum(entry.file_size for entry in archive.zip.infolist()) > LARGEST_CHECKPOINT_BYTES:
+            size = sum(entry.file_size for entry in archive.zip.infolist())
+            if size > LARGEST_CHECKPOINT_BYTES or archive.zip.testzip():
                 raise ValueError
             arrays = dict(archive)
         header = json.loads(arrays["header"].tobytes())
         check_version(header, VERSION, path)
+        if arrays.keys() < {
+            "header",
+            *header.get("arrays", ()),
+        }:  # no checksum covers a zip's index
+            raise ValueError
         return _progress(header, arrays), dict(header["experiment"])
     except InputError:
         raise

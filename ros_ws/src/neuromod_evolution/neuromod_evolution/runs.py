@@ -101,12 +101,12 @@ def _carry_out(evolution: Evolution, folder: RunFolder, watcher: Watcher | None)
         write_elites(evolution, folder)
         evolution.engine.close()
         test = evaluate_in(experiment, champion, workers=evolution.engine.workers)
-    except KeyboardInterrupt as interrupt:
-        interrupt.add_note(f"carry on with: neuromod resume {folder.path}")
+        scores = {"episodes": test.episodes, "fitness": test.fitness, "success": test.success}
+        champion = replace(champion, origin=champion.origin | {"test": scores})
+        champion.save(folder.champion_file)
+    except BaseException as trouble:
+        trouble.add_note(f"carry on with: neuromod resume {folder.path}")
         raise
-    scores = {"episodes": test.episodes, "fitness": test.fitness, "success": test.success}
-    champion = replace(champion, origin=champion.origin | {"test": scores})
-    champion.save(folder.champion_file)
     return Run(
         folder.path,
         folder.champion_file,

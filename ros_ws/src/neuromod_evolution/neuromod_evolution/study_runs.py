@@ -139,13 +139,13 @@ def _store(
     folder: RunFolder, experiment: Experiment, progress: Progress, test: dict[str, Any]
 ) -> Result:
     """Write a run folder like any other. Its result comes last, and marks it as whole."""
-    folder.path.mkdir(parents=True, exist_ok=True)
-    folder.write_experiment(experiment)
-    folder.save(experiment, progress)
     champion = champion_of(experiment, progress)
     scores = {name: test[name] for name in ("episodes", "fitness", "success")}
-    replace(champion, origin=champion.origin | {"test": scores}).save(folder.champion_file)
-    return write_result(folder.path, experiment, progress, test)
+    with folder.locked():
+        folder.write_experiment(experiment)
+        folder.save(experiment, progress)
+        replace(champion, origin=champion.origin | {"test": scores}).save(folder.champion_file)
+        return write_result(folder.path, experiment, progress, test)
 
 
 class _Forecast:

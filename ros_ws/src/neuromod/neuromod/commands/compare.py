@@ -32,8 +32,8 @@ def compare(
     loaded, folder = _located(study, out, overrides)
     try:
         results = run_study(loaded, folder, workers, scheduler, watcher)
-    except KeyboardInterrupt as interrupt:
-        interrupt.add_note("finished runs are kept, and the same command carries on")
+    except BaseException as trouble:
+        trouble.add_note("finished runs are kept, and the same command carries on")
         raise
     comparison = Comparison(loaded, results, folder)
     write_study_report(comparison)

@@ -21,6 +21,8 @@ from sim_world.world import World
 # Past this, a copy of the genes per lane overflows the fastest cache. A second kernel then reads
 # a single copy, whenever all lanes run the same genome.
 MOST_CACHED_GENES = 256
+# The calling thread hears no Ctrl-C while it works, so it leaves larger batches to the others.
+MOST_UNBROKEN_EPISODES = 20_000
 
 
 class PlanarSettings(EngineSettings):
@@ -38,7 +40,7 @@ class Planar(Engine):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.lane_steps = 0  # made so far, idle ones included
-        self._threads = ThreadPoolExecutor(max(self.workers - 1, 1))
+        self._threads = ThreadPoolExecutor(self.workers)
         self._batches: dict[int, _Batch] = {}
         with self.setting_up():
             self._trace_world()
@@ -100,8 +102,13 @@ class Planar(Engine):
                 b.run(thread, genomes, own, seeds, queue, results) for b, own, queue in groups
             )
 
-        others = [self._threads.submit(work, thread) for thread in range(1, self.workers)]
-        self.lane_steps += work(0) + sum(other.result() for other in others)
+        helps = results.shape[1] <= MOST_UNBROKEN_EPISODES
+        others = [self._threads.submit(work, thread) for thread in range(helps, self.workers)]
+        try:
+            self.lane_steps += (work(0) if helps else 0) + sum(own.result() for own in others)
+        finally:
+            for _, _, queue in groups:  # after Ctrl-C, the threads find nothing left to take
+                queue[0] = results.shape[1]
         outcomes, row = {}, 0
         for name, field in fields.items():
             outcomes[name] = results[row : row + field.size].T.reshape(*shape, *field.shape)

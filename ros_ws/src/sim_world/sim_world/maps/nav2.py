@@ -1,5 +1,6 @@
 """Map files of Nav2 and ROS 1: a YAML file that names an image."""
 
+import os
 import warnings
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
@@ -27,7 +28,7 @@ class MapFile(Settings):
     def image_path(self, folder: Path) -> Path:
         """A path into its author's home folder falls back on the same name beside the YAML."""
         named, beside = folder / self.image, folder / PureWindowsPath(self.image).name
-        return beside if beside.is_file() and not named.is_file() else named
+        return beside if os.path.isfile(beside) and not os.path.isfile(named) else named
 
     def notes(self, path: Path) -> list[str]:
         """Return where this reading departs from the map server's."""

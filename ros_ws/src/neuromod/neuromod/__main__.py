@@ -1,0 +1,3 @@
+from neuromod.cli import main
+
+main()
