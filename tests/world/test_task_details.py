@@ -1,6 +1,7 @@
-"""The rules of single tasks, against figures worked out by hand."""
+"""The rules of single tasks, against figures worked out independently of the code."""
 
 import math
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ from neuromod_core.lanes import Clock, as_value, trace
 from neuromod_core.lanes.plain import Plain
 from neuromod_core.virtual import Pose, overhead_light, sightings
 from neuromod_evolution.experiment import parse_experiment
+from sim_world.bullet import BulletBody
 from sim_world.choices import shuffled, strongest
+from sim_world.simulation import Build, Simulation
 
 
 def fitness_of_wave(simulation, wave):
@@ -101,8 +104,28 @@ def test_a_weak_wheel_curves_the_path(simulate):
     assert peg.pose[2] == pytest.approx(0.3 * 0.008 / 0.053, rel=1e-3)
 
 
-def test_pybullet_pushes_a_real_peg_and_refuses_a_skew(scripted):
-    assert scripted("peg", "stay-behind", 4, "pybullet")["distance"].min() < 2
+@pytest.mark.parametrize(("grip", "aside"), [(0, -0.4), (0.3, 0.65)])
+def test_both_bodies_push_a_peg_alike(simulate, grip, aside):
+    planar = simulate("peg", noise=False, grip=grip)
+    task = planar.task
+    with closing(BulletBody(task, planar.beams, physics_hz=40)) as body:
+        for simulation in (planar, Simulation(task, planar.beams, body)):
+            simulation.reset(0)
+            memory = simulation.memory
+            memory[simulation.world.pose], memory[task.peg] = (0.1, 0, 0), (14.25, 0)
+            if simulation.body:
+                body.build([], Build(0.053, 0.08, 1))
+                body.place(simulation.pose)
+                body.add_peg(memory[task.peg], task)
+            for _ in range(12):
+                simulation.step([0.04, 0.3])
+            # An arc of 0.36 rad, whose radius is 0.04 / 0.3 m.
+            assert simulation.pose * [100, 100, 10] == pytest.approx([14.7, 0.85, 3.6], abs=0.15)
+            assert memory[task.peg] == pytest.approx([18.85, aside], abs=0.2)
+
+
+def test_pybullet_delivers_the_peg_and_refuses_a_skew(scripted):
+    assert scripted("peg", "stay-behind", 8, "pybullet")["success"].sum() >= 6
     with pytest.raises(InputError, match=r"PyBullet lacks task\.skew_deg"):
         scripted("peg", engine="pybullet", skew_deg=10)
 

@@ -20,7 +20,7 @@ from neuromod_core.beams import Beams
 from neuromod_core.errors import InputError, require_extra
 from sim_world.scene import Box, Discs, Room, Shape
 from sim_world.simulation import Build
-from sim_world.task import Task
+from sim_world.task import PEG_STANCE, PushingTask, Task
 
 ABILITIES = frozenset({"wheels", "placing", "pushing"})
 # Bullet's margins suit bodies of about this size, so every robot is scaled to it. Gravity is
@@ -29,6 +29,9 @@ _RADIUS = 0.1
 _WALL_HEIGHT, _WALL_THICKNESS, _RAY_HEIGHT = 0.3, 0.1, 0.2  # rays pass over the robot itself
 _CHASSIS_HEIGHT, _CASTER_RADIUS, _CASTER_LIFT = 0.02, 0.01, 0.0001
 _WALL_FRICTION, _MOTOR_TORQUE_PER_KG = 0.3, 5.0
+# A geared motor's inertia, as a share of the robot's mass at the wheel's rim. With a bare small
+# wheel the solver does not converge, and a Khepera falls up to 11% short of its commands.
+_DRIVE_INERTIA_SHARE = 0.25
 _PEG_FEET, _PEG_MASS_SHARE = 6, 0.1  # the share is of the robot's mass
 _BOXES_PER_MESH = 8000  # PyBullet limits a mesh's size
 _SIDES = [(i, (i + 1) % 4, i + 4) for i in range(4)]  # a box's corners: 4 below, then 4 above
@@ -208,14 +211,17 @@ class BulletBody:
             bullet.changeDynamics(self._robot, link, lateralFriction=friction, **client)
             for solid in self._solids:  # real wheels are thin, and lie within the footprint
                 bullet.setCollisionFilterPair(self._robot, solid, link, -1, 0, **client)
+        inertia = [_DRIVE_INERTIA_SHARE * robot.mass_kg * self._wheel_radius**2] * 3
+        for link in range(2):
+            bullet.changeDynamics(self._robot, link, localInertiaDiagonal=inertia, **client)
         self._torque = _MOTOR_TORQUE_PER_KG * robot.mass_kg * self._scale
 
-    def add_peg(self, place: NDArray[np.float32], radius: float, friction: float) -> None:
+    def add_peg(self, place: NDArray[np.float32], task: PushingTask) -> None:
         bullet, client, scale = self._bullet, self._client, self.task.unit_m * self._scale
         # It stays below the rays, since the task senses it. It stands on feet, because Bullet finds
         # one point of a flat base at a time, and at this step the peg would rock and sink.
-        height, radius = self._wheel_radius + _CHASSIS_HEIGHT, radius * scale
-        feet = 0.8 * radius * np.exp(2j * np.pi * np.arange(_PEG_FEET) / _PEG_FEET)
+        height, radius = self._wheel_radius + _CHASSIS_HEIGHT, task.peg_radius * scale
+        feet = PEG_STANCE * radius * np.exp(2j * np.pi * np.arange(_PEG_FEET) / _PEG_FEET)
         shape = bullet.createCollisionShapeArray(
             [bullet.GEOM_CYLINDER] + [bullet.GEOM_SPHERE] * _PEG_FEET,
             radii=[radius] + [0.15 * radius] * _PEG_FEET,
@@ -232,7 +238,10 @@ class BulletBody:
             basePosition=(*(place * scale).tolist(), height / 2),
             **client,
         )
-        bullet.changeDynamics(self._peg, -1, lateralFriction=friction, **client)
+        # Bullet takes the product of two bodies' frictions, and the floor's is 1.
+        on_chassis = task.peg_grip / task.peg_friction
+        bullet.changeDynamics(self._peg, -1, lateralFriction=task.peg_friction, **client)
+        bullet.changeDynamics(self._robot, -1, lateralFriction=on_chassis, **client)
         for link in range(bullet.getNumJoints(self._robot, **client)):
             bullet.setCollisionFilterPair(self._robot, self._peg, link, -1, 0, **client)
 

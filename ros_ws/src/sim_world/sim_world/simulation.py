@@ -50,8 +50,8 @@ class Body(Protocol):
     def move(self, wheels_mps: NDArray[np.float32]) -> tuple[tuple[float, float, float], bool]:
         """Run for one control period. Return the pose, and whether the robot touches anything."""
 
-    def add_peg(self, place: NDArray[np.float32], radius: float, friction: float) -> None:
-        """After `build`, add a peg to push. Lengths are in the task's units."""
+    def add_peg(self, place: NDArray[np.float32], task: PushingTask) -> None:
+        """After `build`, add the task's peg. Its place is in the task's units."""
 
     def peg(self) -> tuple[float, float]:
         """Return where that peg is."""
@@ -95,7 +95,7 @@ class Simulation:
             self.body.build(self.scene(), Build(*(float(memory[figure]) for figure in figures)))
             self.body.place(self.pose)
             if isinstance(task := self.task, PushingTask):
-                self.body.add_peg(memory[task.peg], task.peg_radius, task.peg_friction)
+                self.body.add_peg(memory[task.peg], task)
         return self._observation()
 
     def step(self, command: Any) -> Observation:

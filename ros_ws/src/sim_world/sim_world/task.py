@@ -17,6 +17,7 @@ from sim_world.scene import Box, Marker, Shape
 
 STANDARD_RADIUS_CM = 2.75
 STANDARD_PERIOD_S = 0.1
+PEG_STANCE = 0.8  # a peg stands on a ring at this share of its radius
 
 
 class TaskSettings(Settings):
@@ -188,7 +189,8 @@ class PushingTask(WheeledTask):
     peg: Value  # a state, x and y, which a physical body overwrites
     peg_radius: float
     peg_friction: float  # against the floor
+    peg_grip: float = 0  # the friction against the robot
 
-    def push(self, pose: Pose) -> None:
-        """Move the peg out of the way of a robot that has reached this pose, without physics."""
+    def push(self, before: Pose, pose: Pose) -> None:
+        """Move the peg out of the way of a robot that has made this move, without physics."""
         raise NotImplementedError(f"{type(self).__name__} has no push()")

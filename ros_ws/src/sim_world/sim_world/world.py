@@ -136,7 +136,7 @@ class World(Part):
         self.touching = blocked
         self.pose = where(blocked & [True, True, robot.footprint is not None], self.pose, moved)
         if isinstance(task, PushingTask):
-            task.push(self._in_task_units(self.pose))
+            task.push(self._in_task_units(self.pose_before), self._in_task_units(self.pose))
 
     def advance(self) -> None:
         task = self.task

@@ -20,12 +20,13 @@ from neuromod_core.lanes import (
     stack,
     state,
     where,
+    wrap,
 )
 from neuromod_core.model import Model, steer
 from neuromod_core.robot import Robot, load_robot
 from neuromod_core.virtual import Pose, overhead_light
 from sim_world.scene import Box, Discs, Marker, Rays, Shape, Wedges
-from sim_world.task import STANDARD_PERIOD_S, PushingTask, Step, TaskSettings
+from sim_world.task import PEG_STANCE, STANDARD_PERIOD_S, PushingTask, Step, TaskSettings
 
 PEG_RADIUS, START_DISTANCE, BEHIND, DELIVERED, LIGHT_REACH, STEPS = 1.5, 30, 8, 2, 50, 200
 SPREAD = math.radians(30)
@@ -74,15 +75,17 @@ class PegSettings(TaskSettings):
     """Multiplies the peg's radius. Test with 0.7, 1.3 and 1.6."""
     friction: float = Field(0.6, ge=0.05, le=1.5)
     """Between the peg and the floor, in PyBullet. Test with 0.3 and 0.9."""
+    grip: float = Field(0, ge=0, le=1)
+    """The friction between the robot and the peg, which drags it aside. Test with 0.1 and 0.3."""
 
 
 class Peg(PushingTask):
     """Push a round peg to a light (Kondo et al. 1999; Eggenberger et al. 1999).
 
     The floor is open. The peg starts 30 from the light, and the robot 8 behind it, within 30° of
-    the line. The peg slides along the line of centres, so pushing is unstable. Success is bringing
-    it within 2 of the light in 200 steps, which scores 1. Otherwise fitness is the square of the
-    share of the distance made good. The numbers are our choice.
+    the line. Without `grip` the peg slides along the line of centres, so pushing is unstable.
+    Success is bringing it within 2 of the light in 200 steps, which scores 1. Otherwise fitness is
+    the square of the share of the distance made good. The numbers are our choice.
     """
 
     name = "peg"
@@ -99,6 +102,7 @@ class Peg(PushingTask):
             self.body_needs |= {"task.skew_deg"}
         self.peg, self.side = state(2), state()  # the side of any perturbation, ±1
         self.peg_radius, self.peg_friction = PEG_RADIUS * settings.size, settings.friction
+        self.peg_grip = settings.grip
 
     def inputs(self) -> list[Input]:
         front = [sector for bearing in FRONT_DEG for sector in self.sectors(bearing, 30, 5)]
@@ -125,11 +129,22 @@ class Peg(PushingTask):
         gains = where(self.side * [1, -1] > 0, settings.weak_wheel, 1)
         return wheels_mps * gains + self.clock.uniform("more noise", -noise_mps, noise_mps, (2,))
 
-    def push(self, pose: Pose) -> None:
+    def push(self, before: Pose, pose: Pose) -> None:
+        drag = self._drag(before, pose) if self.peg_grip else 0
         if skew := math.radians(self.settings.skew_deg):
             (x, y), sine = self._overlap(pose), self.side * math.sin(skew)
             self.peg += stack([x * math.cos(skew) - y * sine, y * math.cos(skew) + x * sine])
-        self.peg += self._overlap(pose)
+        self.peg += self._overlap(pose) + drag
+
+    def _drag(self, before: Pose, pose: Pose) -> Value:
+        """Return how far the robot's rim carries the peg sideways, in slow pushing."""
+        push = self._overlap(pose)
+        depth = hypot(*push)
+        aside = stack([-push[1], push[0]]) / maximum(depth, 1e-6)
+        moved = stack(pose[:2]) - stack(before[:2])
+        rim = aside @ moved + self.robot_radius * wrap(pose.heading - before.heading)
+        carried = rim * (PEG_STANCE**2 / (1 + PEG_STANCE**2))  # the rest only spins the peg
+        return aside * clip(carried, -self.peg_grip * depth, self.peg_grip * depth)
 
     def _overlap(self, pose: Pose) -> Value:
         """Return the shortest move that takes the peg clear of the robot."""
