@@ -24,8 +24,7 @@ class Planner:
 
     def __init__(self, grid: Grid, distances: NDArray[np.uint16], half_width_m: float) -> None:
         self.grid, self.distances, self.half_width_m = grid, distances, half_width_m
-        self._stride = max(int(half_width_m / 4 / grid.resolution_m), 1)
-        self._step_m = self._stride * grid.resolution_m
+        self.half_width = half_width_m / grid.resolution_m  # in cells
 
     def clearance_m(self, points: Any) -> NDArray[np.float64]:
         cells = (np.asarray(points) - [self.grid.x_m, self.grid.y_m]) // self.grid.resolution_m
@@ -40,8 +39,9 @@ class Planner:
         """Return a path, through a tight gap only if there is no other way, or else None."""
         ends = np.array([self.grid.cell_at(*start[:2]), self.grid.cell_at(*goal)])
         low, high = np.minimum(ends.min(0), 0), np.maximum(ends.max(0), self.distances.shape)
+        stride = max(int(self.half_width / 4), 1)
         for least in (PASSABLE, SQUEEZE):
-            flood = _Flood(self, ends[1], low, high + self._stride, least)
+            flood = _Flood(self, ends[1], low, high + stride, stride, least)
             source = flood.node_at(ends[0])
             if flood.run(np.inf, source)[source] < np.inf:
                 return _smoothed(np.vstack([start[:2], flood.path(source)[1:-1], goal]))
@@ -50,14 +50,18 @@ class Planner:
     def drawn(self, rng: np.random.Generator, lengths_m: Any, end: Any = None) -> Points | None:
         """Return a path to `end`, or to anywhere, of a length in this range or else the longest."""
         wanted, best = rng.uniform(*lengths_m), np.zeros((0, 2))
+        stride = max(int(self.half_width / 2), 1)  # coarser, as it need not find every gap
+        step_m = stride * self.grid.resolution_m
         for _ in range(_ATTEMPTS if end is None else 1):
             cell = self._roomy_cell(rng) if end is None else np.array(self.grid.cell_at(*end[:2]))
             if cell is None:
                 continue
             reach = math.ceil(wanted / self.grid.resolution_m)
             low, high = np.maximum(cell - reach, 0), np.minimum(cell + reach, self.distances.shape)
-            flood = _Flood(self, cell, np.minimum(low, cell), np.maximum(high, cell + 1), PASSABLE)
-            lengths = flood.run(wanted / self._step_m, -1) * self._step_m
+            flood = _Flood(
+                self, cell, np.minimum(low, cell), np.maximum(high, cell + 1), stride, PASSABLE
+            )
+            lengths = flood.run(wanted / step_m, -1) * step_m
             nodes = np.flatnonzero(lengths < np.inf)
             nodes = nodes[self._clearance_m(*flood.cells(nodes)) >= ROOMY * self.half_width_m]
             if len(nodes):
@@ -77,8 +81,10 @@ class Planner:
 class _Flood:
     """One search outwards from a cell, on the nodes of a window from `low` to `high`."""
 
-    def __init__(self, planner: Planner, cell: Any, low: Any, high: Any, least: float) -> None:
-        self.planner, self.stride, self.least = planner, planner._stride, least
+    def __init__(
+        self, planner: Planner, cell: Any, low: Any, high: Any, stride: int, least: float
+    ) -> None:
+        self.planner, self.stride, self.least = planner, stride, least
         self.corner = low + (cell - low) % self.stride
         self.shape = tuple(-((self.corner - high) // self.stride))
         self.origin = self.node_at(cell)
@@ -94,7 +100,7 @@ class _Flood:
 
     def run(self, longest: float, target: int) -> NDArray[np.float32]:
         """Return the length of the best path to each node, in steps; infinite if there is none."""
-        half_width = self.planner.half_width_m / self.planner.grid.resolution_m
+        half_width = self.planner.half_width
         least, comfort = (
             (k * half_width + 0.5) * DISTANCE_STEPS for k in (self.least, COMFORTABLE)
         )
