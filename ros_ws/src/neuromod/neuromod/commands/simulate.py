@@ -16,7 +16,7 @@ def simulate(
     require_ros()
     from neuromod_controller.controller import load_controller
     from neuromod_evolution.pairing import experiment_of
-    from neuromod_evolution.ros.fleet import world_parameters
+    from neuromod_evolution.ros.own_nodes import world_parameters
     from sim_world.ros.world_node import run
 
     experiment = experiment_of(load_controller(controller), controller, overrides)

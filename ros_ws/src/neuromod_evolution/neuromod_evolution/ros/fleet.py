@@ -1,9 +1,7 @@
 """Shares episodes among robots, and repeats those that are lost."""
 
-import json
 import os
 import sys
-import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,19 +13,17 @@ from rclpy.node import Node
 
 from neuromod_controller.genome import Genes
 from neuromod_core.errors import InputError
-from neuromod_core.plugins import plugin_files
 from neuromod_core.ros.running import ros_context
 from neuromod_evolution.engine import Outcomes
 from neuromod_evolution.engines.ros import RosSettings
 from neuromod_evolution.problem import Problem
 from neuromod_evolution.ros.domain import isolated_here, reserved_domain
 from neuromod_evolution.ros.link import Link, Lost, Terms, Waiting
-from neuromod_evolution.ros.own_nodes import OwnNode
+from neuromod_evolution.ros.own_nodes import OwnNode, Recruiter, task_data
 from sim_world.ros.episodes import Request
 
 MOST_LOSSES = 3  # in a row, after which a robot gets no more episodes
 _POLL_S, _FAREWELL_S = 0.05, 1.0
-_GLOBAL_TOPICS = ("/clock", "/diagnostics")
 
 
 class Fleet:
@@ -109,57 +105,10 @@ class Fleet:
         self._node.destroy_node()
 
 
-class _Recruiter(ExitStack):
-    """Starts robots under a namespace that no real one has, and ends them together."""
-
-    def __init__(self, settings: RosSettings, problem: Problem, domain: int) -> None:
-        super().__init__()
-        self._domain, self._nodes = domain, list[OwnNode]()
-        shared: dict[str, Any] = {"lockstep": settings.lockstep}
-        if files := plugin_files():
-            shared["plugins"] = list(map(str, files))
-        physics = settings.model_dump(include={"body", "physics_hz"})
-        world = world_parameters(problem) | physics | {"loop": False}
-        self._parameters = {"world": shared | world, "controller": shared}
-        self._absolute = [*_GLOBAL_TOPICS, *_absolute(problem.robot.as_data())]
-        self.callback(self._end_all)
-
-    def __call__(self) -> tuple[str, list[OwnNode]]:
-        namespace = f"/neuromod_{uuid.uuid4().hex[:8]}"
-        with isolated_here(self._domain):
-            for role, parameters in self._parameters.items():
-                self._nodes.append(OwnNode(role, namespace, parameters, self._absolute))
-        return namespace, self._nodes[-2:]
-
-    def _end_all(self) -> None:
-        for node in self._nodes:
-            node.dismiss()
-        for node in self._nodes:
-            node.join()
-
-
-def _absolute(data: Any) -> Iterator[str]:
-    """Yield the absolute topic names in a robot's data."""
-    for key, item in data.items() if isinstance(data, dict) else enumerate(data):
-        if isinstance(item, dict | list):
-            yield from _absolute(item)
-        elif str(key).endswith("topic") and item.startswith("/"):
-            yield item
-
-
-def _task_data(problem: Problem) -> dict[str, Any]:
-    return {"name": problem.task_type.reference(), **problem.task_settings.as_data()}
-
-
-def world_parameters(problem: Problem) -> dict[str, Any]:
-    """Return the parameters that give a world node this problem's task and robot."""
-    return {"task": json.dumps(_task_data(problem)), "robot": json.dumps(problem.robot.as_data())}
-
-
 @contextmanager
 def open_fleet(settings: RosSettings, problem: Problem, controller: str) -> Iterator[Fleet]:
     """`controller` is the text of a controller file with the problem's blueprint."""
-    request = Request("", 0, settings.lockstep, _task_data(problem), problem.robot.as_data())
+    request = Request("", 0, settings.lockstep, task_data(problem), problem.robot.as_data())
     terms = Terms({"controller": controller}, request, settings.timeout_s)
     arguments = ["--ros-args", "--disable-external-lib-logs"]
     with ExitStack() as stack:
@@ -169,7 +118,7 @@ def open_fleet(settings: RosSettings, problem: Problem, controller: str) -> Iter
             fleet = Fleet(context, terms, lambda: (next(namespaces), []))
         else:
             domain = stack.enter_context(reserved_domain())
-            recruiter = stack.enter_context(_Recruiter(settings, problem, domain))
+            recruiter = stack.enter_context(Recruiter(settings, problem, domain))
             with isolated_here(domain):
                 fleet = Fleet(stack.enter_context(ros_context(arguments)), terms, recruiter)
         stack.callback(fleet.close)

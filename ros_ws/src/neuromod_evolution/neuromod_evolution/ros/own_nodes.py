@@ -5,12 +5,19 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from typing import Any
 
 from neuromod_core.errors import InputError
+from neuromod_core.plugins import plugin_files
+from neuromod_evolution.engines.ros import RosSettings
+from neuromod_evolution.problem import Problem
+from neuromod_evolution.ros.domain import isolated_here
 
 _PATIENCE_S = 5
+_GLOBAL_TOPICS = ("/clock", "/diagnostics")
 _QUIET = ("--log-level", "warn", "--disable-external-lib-logs", "--disable-rosout-logs")
 
 
@@ -67,3 +74,50 @@ class OwnNode:
             self._process.kill()
             self._process.wait()
         self._log.close()
+
+
+class Recruiter(ExitStack):
+    """Starts robots under a namespace that no real one has, and ends them together."""
+
+    def __init__(self, settings: RosSettings, problem: Problem, domain: int) -> None:
+        super().__init__()
+        self._domain, self._nodes = domain, list[OwnNode]()
+        shared: dict[str, Any] = {"lockstep": settings.lockstep}
+        if files := plugin_files():
+            shared["plugins"] = list(map(str, files))
+        physics = settings.model_dump(include={"body", "physics_hz"})
+        world = world_parameters(problem) | physics | {"loop": False}
+        self._parameters = {"world": shared | world, "controller": shared}
+        self._absolute = [*_GLOBAL_TOPICS, *_absolute(problem.robot.as_data())]
+        self.callback(self._end_all)
+
+    def __call__(self) -> tuple[str, list[OwnNode]]:
+        namespace = f"/neuromod_{uuid.uuid4().hex[:8]}"
+        with isolated_here(self._domain):
+            for role, parameters in self._parameters.items():
+                self._nodes.append(OwnNode(role, namespace, parameters, self._absolute))
+        return namespace, self._nodes[-2:]
+
+    def _end_all(self) -> None:
+        for node in self._nodes:
+            node.dismiss()
+        for node in self._nodes:
+            node.join()
+
+
+def _absolute(data: Any) -> Iterator[str]:
+    """Yield the absolute topic names in a robot's data."""
+    for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+        if isinstance(item, dict | list):
+            yield from _absolute(item)
+        elif str(key).endswith("topic") and item.startswith("/"):
+            yield item
+
+
+def task_data(problem: Problem) -> dict[str, Any]:
+    return {"name": problem.task_type.reference(), **problem.task_settings.as_data()}
+
+
+def world_parameters(problem: Problem) -> dict[str, Any]:
+    """Return the parameters that give a world node this problem's task and robot."""
+    return {"task": json.dumps(task_data(problem)), "robot": json.dumps(problem.robot.as_data())}
