@@ -105,6 +105,14 @@ def test_goals_are_followed_in_their_own_frame(untrained, make):
     assert seen(pilot, odom=make.odometry(0, 0)) == "at the goal"
 
 
+def test_a_goal_is_for_the_axle_wherever_the_base_frame_lies(untrained, make):
+    controller = untrained("navigate")
+    pilot = Pilot(controller, controller.interface.robot.model_copy(update={"axle_x_m": 0.4}))
+    pilot.inputs.route.go_to(make.goal("base_link", 1, 0))
+    assert "goal_ahead" in seen(pilot, scan=make.scan([3] * 360), odom=make.odometry(0, 0))
+    assert seen(pilot, odom=make.odometry(0.6, 0)) == "at the goal"
+
+
 def test_a_path_is_followed_and_an_empty_one_stops_the_robot(untrained, make):
     pilot = Pilot(untrained("navigate"))
     corners = [make.goal("", x, y) for x, y in [(0, 0), (0, 3), (3, 3), (3, 0)]]

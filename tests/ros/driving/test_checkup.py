@@ -70,6 +70,12 @@ def test_probe_describes_a_running_robot(mount, ros, base, beside, tmp_path):
     assert 2 < probed.lidar.rate_hz < 20
 
 
+def test_probe_keeps_the_known_reach_if_the_driver_gives_none(base, beside, tmp_path):
+    base().scan.range_max = 0.0
+    beside("robot", "probe", "--out", "mine.yaml")
+    assert load_robot(tmp_path / "mine.yaml").lidar.max_range_m == 3.5
+
+
 def test_probe_refuses_an_empty_graph_and_an_existing_file(cli, tmp_path):
     cli("robot", "probe", "--out", "mine.yaml", "--seconds", 0.2).refused("no robot was heard")
     (tmp_path / "mine.yaml").write_text("mine")

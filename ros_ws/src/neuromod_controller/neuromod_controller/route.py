@@ -68,6 +68,6 @@ class Route(Sense):
         if not (self._frame and is_own):
             return navigator
         on_body = locator.frames.lookup(body, self._frame)
-        to_floor = locator.pose() @ (np.eye(4) if on_body is None else on_body)
+        to_floor = locator.base_pose() @ (np.eye(4) if on_body is None else on_body)
         self._frame = ""
         return Navigator(self.guidance, navigator.points @ to_floor[:2, :2].T + to_floor[:2, 3])

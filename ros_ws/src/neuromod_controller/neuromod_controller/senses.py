@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from neuromod_controller.arena import Arena
 from neuromod_controller.feed import Feed, NoInput
-from neuromod_controller.frames import Frames, Matrix, matrix_of, on_floor, plain_frame
+from neuromod_controller.frames import Frames, Matrix, matrix_of, on_floor, plain_frame, planar
 from neuromod_controller.scans import (
     Ranges,
     Resampler,
@@ -21,6 +21,7 @@ from neuromod_core.beams import Beams
 from neuromod_core.lanes import state, trace
 from neuromod_core.lanes.plain import Plain
 from neuromod_core.robot import Lidar, Robot
+from neuromod_core.topics import signal_topic
 from neuromod_core.virtual import Pose
 
 SCAN, RANGE, IMAGE = (f"sensor_msgs/msg/{name}" for name in ("LaserScan", "Range", "Image"))
@@ -66,14 +67,18 @@ class Locator:
 
     def __init__(self, robot: Robot, frames: Frames) -> None:
         self.feed, self.frames = Feed(robot.odometry_topic, ODOMETRY), frames
-        self.base_frame = robot.base_frame
+        self.base_frame, self._to_axle = robot.base_frame, planar(robot.axle_x_m, 0, 0)
 
     @property
     def odometry_frame(self) -> str:
         return plain_frame(self.feed.message.header.frame_id)
 
     def pose(self, frame: str = "") -> Matrix:
-        """Return the pose in this frame; by default, in that of the odometry."""
+        """Return the pose of the axle's middle, which is what a task means by the robot's."""
+        return self.base_pose(frame) @ self._to_axle
+
+    def base_pose(self, frame: str = "") -> Matrix:
+        """Return the base frame's pose in this frame; by default, in that of the odometry."""
         given = self.feed.message.pose.pose
         pose = matrix_of(given.position, given.orientation)
         above = self.frames.lookup(frame or self.odometry_frame, self.odometry_frame)
@@ -105,10 +110,6 @@ class Published(Sense):
 
     def read(self) -> float:
         return self.feeds[0].message.data
-
-
-def signal_topic(name: str) -> str:
-    return f"signals/{name}"
 
 
 class Virtual(Sense):

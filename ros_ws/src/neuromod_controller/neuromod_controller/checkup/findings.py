@@ -25,10 +25,10 @@ from neuromod_controller.pilot import Pilot
 from neuromod_controller.scans import Resampler, has_layout, published_mounting
 from neuromod_controller.senses import SCAN, Scanner
 from neuromod_core.beams import Beams
+from neuromod_core.topics import GOAL_TOPIC, PATH_TOPIC
 
 MOST_SKEW_S = 0.4  # diff_drive_controller drops commands that are 0.5 s old
 LEAST_SHARE_OF_RATE = 0.75
-_LATCHED_TOPIC, _GOAL_TOPICS = "tf_static", ("goal_pose", "plan")
 
 
 class Finding(NamedTuple):
@@ -240,8 +240,8 @@ def _check_qos(survey: Survey, pilot: Pilot) -> Iterator[Finding]:
     """The node's sensor subscriptions match every publisher; its other endpoints may not."""
     node, command_topic = Endpoint("the controller", ""), pilot.interface.robot.command_topic
     pairs = [(command_topic, node, base) for base in survey.topic(command_topic).subscribers]
-    wanted = {_LATCHED_TOPIC: node._replace(latched=True)}
-    wanted |= dict.fromkeys(_GOAL_TOPICS if pilot.inputs.route else (), node)
+    wanted = {"tf_static": node._replace(latched=True)}
+    wanted |= dict.fromkeys((GOAL_TOPIC, PATH_TOPIC) if pilot.inputs.route else (), node)
     pairs += [(n, out, own) for n, own in wanted.items() for out in survey.topic(n).publishers]
     for name in pilot.inputs.feeds:
         topic = survey.topic(name)

@@ -150,6 +150,8 @@ def _range_sensors(survey: Survey, robot: Robot, notes: list[str]) -> list[dict[
 
 
 def _reach(least_m: float, most_m: float) -> dict[str, float]:
+    if not most_m > least_m:  # some drivers leave it unset, and then the known reach stands
+        return {}
     return {"min_range_m": round(max(least_m, 0), 4), "max_range_m": round(min(most_m, 1000), 4)}
 
 

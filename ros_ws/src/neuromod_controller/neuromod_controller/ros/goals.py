@@ -15,8 +15,9 @@ from neuromod_controller.route import Route
 from neuromod_core.errors import InputError
 from neuromod_core.ros import qos
 from neuromod_core.ros.endpoints import Endpoints, message_type
+from neuromod_core.topics import GOAL_TOPIC, PATH_TOPIC
 
-GOAL_TOPIC, PATH_TOPIC, ACTION = "goal_pose", "plan", "follow_path"
+ACTION = "follow_path"
 STUCK_AFTER_S = 10.0  # as for Nav2's own progress checker
 
 

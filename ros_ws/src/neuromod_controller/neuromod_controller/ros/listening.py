@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -10,26 +9,20 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from neuromod_controller.frames import Frames
 from neuromod_controller.inputs import Inputs
 from neuromod_core.ros import qos
-from neuromod_core.ros.endpoints import Endpoints, message_type
+from neuromod_core.ros.endpoints import Endpoints, message_type, tf_type
 
 _MOVING_FRAMES = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
-def has_tf() -> bool:
-    """tf2_msgs comes with every ROS install, but not with the wheels."""
-    return find_spec("tf2_msgs") is not None
-
-
 def listen_to_frames(endpoints: Endpoints, frames: Frames, *, moving: bool) -> None:
     """Follow tf_static, and tf too if `moving`. As in Nav2, each namespace has its own tree."""
-    if not has_tf():
+    if (kind := tf_type()) is None:
         return
 
     def add(message: Any) -> None:
         for transform in message.transforms:
             frames.add(transform)
 
-    kind = message_type("tf2_msgs/msg/TFMessage")
     endpoints.subscribe(kind, "tf_static", add, qos.LATCHED)
     if moving:
         endpoints.subscribe(kind, "tf", add, _MOVING_FRAMES)

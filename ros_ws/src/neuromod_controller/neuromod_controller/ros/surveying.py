@@ -15,9 +15,9 @@ from neuromod_controller.checkup.findings import Finding, check_graph
 from neuromod_controller.checkup.probing import DESCRIPTION_TOPIC, PROBED_KINDS
 from neuromod_controller.checkup.survey import Endpoint, Survey, Topic
 from neuromod_controller.parameters import ControllerParameters, load_pilot
-from neuromod_controller.ros.listening import has_tf, listen_to_frames
+from neuromod_controller.ros.listening import listen_to_frames
 from neuromod_core.ros import qos
-from neuromod_core.ros.endpoints import Endpoints, check_topic, message_type
+from neuromod_core.ros.endpoints import Endpoints, check_topic, message_type, tf_type
 from neuromod_core.ros.parameters import declare
 from neuromod_core.ros.running import ros_context
 from neuromod_core.ros.stamps import nanoseconds_of
@@ -42,7 +42,7 @@ def examine(controller: str, seconds: float, arguments: Sequence[str] = ()) -> l
     with _surveyor("doctor", arguments) as node:
         parameters = declare(node, ControllerParameters, given={"controller": controller})
         pilot = load_pilot(parameters)
-        survey = Survey(seconds, node.get_namespace(), has_tf(), frames=pilot.inputs.frames)
+        survey = Survey(seconds, node.get_namespace(), bool(tf_type()), frames=pilot.inputs.frames)
         for topic in (*pilot.inputs.topics, pilot.interface.robot.command_topic, "tf_static"):
             survey.full_names[topic] = node.resolve_topic_name(check_topic(topic))
         wanted = {(survey.full_name(topic), kind) for topic, kind in pilot.inputs.topics.items()}
@@ -59,7 +59,7 @@ def examine(controller: str, seconds: float, arguments: Sequence[str] = ()) -> l
 def survey_robot(seconds: float, arguments: Sequence[str] = ()) -> Survey:
     """Listen to every sensor within the namespace."""
     with _surveyor("probe", arguments) as node:
-        survey = Survey(seconds, node.get_namespace(), has_tf())
+        survey = Survey(seconds, node.get_namespace(), bool(tf_type()))
         description = survey.topics[survey.full_name(DESCRIPTION_TOPIC)].messages
         Endpoints(node).subscribe(
             String, DESCRIPTION_TOPIC, lambda text: description.append(text), qos.LATCHED

@@ -14,6 +14,7 @@ from neuromod_controller.inputs import Inputs
 from neuromod_controller.route import Route
 from neuromod_controller.senses import FLOAT, ODOMETRY, RANGE, SCAN
 from neuromod_core.errors import InputError
+from neuromod_core.topics import GOAL_TOPIC, PATH_TOPIC
 
 Handler = Callable[[Any, float], None]  # takes a message and its time
 _GOAL, _PATH = "geometry_msgs/msg/PoseStamped", "nav_msgs/msg/Path"
@@ -55,7 +56,7 @@ class Sources:
             raise InputError(f"{bag.path}: holds no {noun} on {own}, which is an input; {remedy}")
 
     def _connect_route(self, route: Route) -> None:
-        orders = (("goal_pose", _GOAL, route.go_to), ("plan", _PATH, route.follow))
+        orders = ((GOAL_TOPIC, _GOAL, route.go_to), (PATH_TOPIC, _PATH, route.follow))
         found = {
             self.bag.find(own, kind, beside=self.scan_topic): take for own, kind, take in orders
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
@@ -25,6 +26,11 @@ def message_type(name: str) -> Any:
     """Return the class of a name such as sensor_msgs/msg/LaserScan."""
     module, _, kind = name.replace("/", ".").rpartition(".")
     return getattr(import_module(module), kind)
+
+
+def tf_type() -> Any:
+    """Return TFMessage, or None: tf2_msgs comes with every ROS install, but not with the wheels."""
+    return message_type("tf2_msgs/msg/TFMessage") if find_spec("tf2_msgs") else None
 
 
 def check_topic(topic: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -16,22 +15,20 @@ from std_msgs.msg import Float32, String
 
 from neuromod_core.errors import InputError
 from neuromod_core.ros import qos
-from neuromod_core.ros.endpoints import Endpoints
+from neuromod_core.ros.endpoints import Endpoints, tf_type
 from neuromod_core.ros.lockstep import TICK_TOPIC, Tick
+from neuromod_core.topics import GOAL_TOPIC, PATH_TOPIC, signal_topic
 from sim_world.ros import messages
 from sim_world.simulation import Observation, Simulation
-
-if HAS_TF := find_spec("tf2_msgs") is not None:  # every ROS install has it, but no wheel does
-    from tf2_msgs.msg import TFMessage
 
 _NOT_YET_KNOWN = "_NODE_NAME_UNKNOWN_"
 
 
 def static_broadcaster(endpoints: Endpoints) -> Callable[[list[TransformStamped]], None]:
-    if not HAS_TF:
+    if (kind := tf_type()) is None:
         return lambda transforms: None
-    publisher = endpoints.publisher(TFMessage, "tf_static", qos.LATEST)
-    return lambda transforms: publisher.publish(TFMessage(transforms=transforms))
+    publisher = endpoints.publisher(kind, "tf_static", qos.LATEST)
+    return lambda transforms: publisher.publish(kind(transforms=transforms))
 
 
 class RobotDriver:
@@ -51,9 +48,9 @@ class RobotDriver:
             (publisher(Odometry, robot.odometry_topic), made.odometry),
             (publisher(JointState, "joint_states"), made.joint_states),
         ]
-        if HAS_TF:
-            moving = publisher(TFMessage, "tf")
-            self._others += [(moving, lambda stamp: TFMessage(transforms=made.transforms(stamp)))]
+        if kind := tf_type():
+            moving = publisher(kind, "tf")
+            self._others += [(moving, lambda stamp: kind(transforms=made.transforms(stamp)))]
         if simulation.task.interface().pixels:
             self._others += [(publisher(Image, robot.camera.topic), made.image)]
         static_broadcaster(endpoints)(made.static_transforms(Time()))
@@ -88,14 +85,14 @@ class TaskDriver:
         interface = simulation.task.interface()
         self._tick, self._text = endpoints.publisher(String, TICK_TOPIC, qos.RELIABLE), String()
         self._signals = {
-            place: endpoints.publisher(Float32, f"signals/{signal.name}", qos.RELIABLE)
+            place: endpoints.publisher(Float32, signal_topic(signal.name), qos.RELIABLE)
             for place, signal in enumerate(interface.signals)
             if signal.source == "signal"
         }
         self.guidance = interface.guidance
         if self.guidance:
             kind, topic = (
-                (Path, "plan") if self.guidance.mode == "path" else (PoseStamped, "goal_pose")
+                (Path, PATH_TOPIC) if self.guidance.mode == "path" else (PoseStamped, GOAL_TOPIC)
             )
             self._course = endpoints.publisher(kind, topic, qos.LATEST)
 
