@@ -14,7 +14,7 @@ CHANGES = {  # shorter lives, and the robot that a task is meant for
     "bee-ground": {"task.steps": 500},
     "event-stream": {"task.steps": 1000},
     "gridworld": {"task.steps": 500},
-    "navigate": {"task.worlds": 4},
+    "navigate": {"task.worlds": 4, "robot": "turtlebot3-burger"},
     "xor": {"task.epochs": 2, "task.pattern_steps": 20},
 }
 
