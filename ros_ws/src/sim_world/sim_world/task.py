@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 from numpy.typing import ArrayLike
 
 from neuromod_core.chain import Event
+from neuromod_core.errors import RuleError
 from neuromod_core.interface import Drive, Input, Interface, Sector, sector_pair
 from neuromod_core.lanes import Clock, Like, Part, Value, as_value, stack, state
 from neuromod_core.model import Model
@@ -58,7 +59,7 @@ class Task(Part, Named):
         """Assign state to attributes."""
 
     def inputs(self) -> list[Input]:
-        raise NotImplementedError(f"{type(self).__name__} has no inputs()")
+        raise RuleError(f"{type(self).__name__} has no inputs(); return its sectors and signals")
 
     def prepare(self, seeds: ArrayLike) -> None:
         """Fill whatever tables the episodes of these seeds will read. It is not traced."""
@@ -104,9 +105,14 @@ class Task(Part, Named):
         return self.clock.step + 1 >= steps
 
     def interface(self, *, brake: bool = True) -> Interface:
+        inputs = self.inputs()
+        if not isinstance(inputs, list | tuple) or not all(isinstance(i, Settings) for i in inputs):
+            raise RuleError(
+                f'{type(self).__name__}: inputs() must return a list, such as [Signal(name="food")]'
+            )
         return Interface(
             period_s=self.period_s,
-            inputs=tuple(self.inputs()),
+            inputs=tuple(inputs),
             outputs=self.outputs,
             drive=self.drive(),
             brake=brake and not self.needs_contact,
@@ -169,6 +175,11 @@ class WheeledTask(Task):
     def place(self, x: Like, y: Like, heading: Like, event: Event = Event.PLACED) -> None:
         """Put the robot here, at rest and with no command on its way. Use it within `when`."""
         self.placement, self.event = stack([x, y, heading]), as_value(int(event))
+
+    def touches(self, pose: Pose, places: Value, radius: float) -> Value:
+        """Return a mask of the discs, whose x and y are `places`, that a round robot touches."""
+        offsets = places - stack(pose[:2])[:, None]
+        return (offsets * offsets).sum(0) < (self.robot_radius + radius) ** 2
 
     def sectors(self, bearing_deg: float, width_deg: float, reach: float) -> list[Sector]:
         """Return a left and a right sector that see `reach` units, or as far as the robot can."""

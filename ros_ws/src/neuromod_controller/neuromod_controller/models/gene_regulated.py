@@ -3,13 +3,13 @@
 from pydantic import Field
 
 from neuromod_core.lanes import Value, clip, fade, gene, sigmoid, stack, state
-from neuromod_core.model import Model, NetworkSettings, Portrait
+from neuromod_core.model import MOST_NEURONS, Model, NetworkSettings, Portrait
 
 LEARNING, FORGETTING, THRESHOLD_STEPS, FIRST_THRESHOLD = 0.1, 0.01, 20, 0.25
 
 
 class RegulatedSettings(NetworkSettings):
-    neurons: int = Field(4, ge=1, le=256)
+    neurons: int = Field(4, ge=1, le=MOST_NEURONS)
     """How many neurons there are. The first ones are the outputs."""
     weight_limit: float = Field(5, gt=0, le=1000)
     """Weights, biases and the gene network's couplings lie within ± this."""

@@ -17,7 +17,7 @@ from neuromod_core.lanes import (
 )
 from neuromod_core.model import Model
 from neuromod_core.virtual import Pose
-from sim_world.choices import shuffled, strongest
+from sim_world.choices import next_of_round, shuffled, strongest
 from sim_world.task import Step, Task
 
 COLOURS = ("red", "green", "blue", "purple")
@@ -90,8 +90,7 @@ class ColourPanels(Task):
 
     def _next_showing(self) -> None:
         self.showing, self.steps_shown = self.showing + 1, as_value(0)
-        fresh = shuffled(self.clock, "round", len(COLOURS))
-        self.round = where(self.showing % len(COLOURS) == 0, fresh, self.round[[1, 2, 3, 0]])
+        self.round = next_of_round(self.round, self.showing, self.clock, "round")
         swaps = self.showing == SHOWINGS // 2
         self.good, self.bad = where(swaps, self.bad, self.good), where(swaps, self.good, self.bad)
 

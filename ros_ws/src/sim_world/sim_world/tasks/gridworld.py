@@ -20,11 +20,10 @@ from neuromod_core.lanes import (
 )
 from neuromod_core.model import Model
 from neuromod_core.virtual import Pose
-from sim_world.choices import strongest
+from sim_world.choices import MOVES, WAYS, strongest
 from sim_world.task import Step, Task, TaskSettings
 
 SIDE, REWARD = 5, 10
-MOVES = np.array([[1, 0, -1, 0], [0, 1, 0, -1]])  # x and y, for each output
 PLACES = np.array(np.divmod(np.arange(SIDE**2), SIDE))
 
 
@@ -51,7 +50,7 @@ class Gridworld(Task):
 
     name = "gridworld"
     settings: GridworldSettings
-    outputs = ("east", "north", "west", "south")
+    outputs = WAYS
     baselines: ClassVar = {"non-learning": Wander}
 
     def declare(self) -> None:

@@ -2,8 +2,6 @@
 
 from typing import ClassVar
 
-import numpy as np
-
 from neuromod_core.interface import Input, Signal
 from neuromod_core.lanes import (
     Value,
@@ -18,12 +16,10 @@ from neuromod_core.lanes import (
 )
 from neuromod_core.model import Model
 from neuromod_core.virtual import Pose
-from sim_world.choices import shuffled, strongest
+from sim_world.choices import MOVES, WAYS, shuffled, strongest
 from sim_world.task import Step, Task
 
 SIDE, PRACTICE_STEPS, HUNT_STEPS, ENOUGH_CATCHES = 11, 40, 60, 6
-WAYS = ("east", "north", "west", "south")
-MOVES = np.array([(1, 0, -1, 0), (0, 1, 0, -1)])  # x and y of each way
 
 
 class LearnThenChase(Model):

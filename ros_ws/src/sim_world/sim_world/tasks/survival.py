@@ -6,7 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from neuromod_core.interface import Input, Signal, signal_pair
-from neuromod_core.lanes import Value, as_value, concatenate, minimum, stack, state, where
+from neuromod_core.lanes import Value, as_value, concatenate, minimum, state, where
 from neuromod_core.model import Model
 from neuromod_core.virtual import Pose, sightings
 from sim_world.policies import Roaming
@@ -81,8 +81,7 @@ class Survival(WheeledTask):
         return [Room(-HALF_SIDE, -HALF_SIDE, HALF_SIDE, HALF_SIDE)]
 
     def _touched(self, pose: Pose) -> Value:
-        offsets = self.food - stack(pose[:2])[:, None]
-        return (offsets * offsets).sum(0) < (self.robot_radius + FOOD_RADIUS) ** 2
+        return self.touches(pose, self.food, FOOD_RADIUS)
 
     def sense(self, pose: Pose) -> Value:
         seen = sightings(pose, self.food[0], self.food[1], FOOD_RADIUS, SIGHT)

@@ -6,7 +6,7 @@ from neuromod_core.interface import Input, Signal
 from neuromod_core.lanes import Value, stack, state, where
 from neuromod_core.model import Model
 from neuromod_core.virtual import Pose
-from sim_world.task import Step, Task, TaskSettings
+from sim_world.task import Step, Task
 
 EARLIEST_SWITCH, SWITCH_TIMES, STEPS_AFTER, SILENT, FEW_STEPS = 28, 8, 40, 0.01, 6
 
@@ -35,7 +35,6 @@ class Switching(Task):
     """
 
     name = "switching"
-    settings: TaskSettings
     outputs = ("a", "b")
     baselines: ClassVar = {"locked": Locked, "optimal": Follow}
 

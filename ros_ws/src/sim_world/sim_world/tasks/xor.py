@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from neuromod_core.interface import Input, Signal
-from neuromod_core.lanes import Value, as_value, floor, maximum, one_hot, stack, state, when, where
+from neuromod_core.lanes import Value, as_value, floor, maximum, one_hot, stack, state, when
 from neuromod_core.model import Model
 from neuromod_core.virtual import Pose
-from sim_world.choices import shuffled
+from sim_world.choices import next_of_round, shuffled
 from sim_world.task import Step, Task, TaskSettings
 
 REWARDS = np.array([-1, 1, 1, -1])  # for a spike during the patterns 00, 01, 10 and 11
@@ -84,8 +84,7 @@ class Xor(Task):
 
     def _next_pattern(self) -> None:
         self.shown, self.steps_shown = self.shown + 1, as_value(0)
-        fresh = shuffled(self.clock, "order", 4)
-        self.order = where(self.shown % 4 == 0, fresh, self.order[[1, 2, 3, 0]])
+        self.order = next_of_round(self.order, self.shown, self.clock, "order")
 
     def outcomes(self) -> dict[str, Value]:
         return {

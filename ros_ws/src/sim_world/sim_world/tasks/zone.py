@@ -86,8 +86,7 @@ class Zone(WheeledTask):
         return abs(hypot(pose.x, pose.y) - ZONE_RADIUS) < LINE_WIDTH / 2
 
     def advance(self, step: Step) -> Value:
-        offsets = self.objects - stack(step.pose[:2])[:, None]
-        touched = (offsets * offsets).sum(0) < (self.robot_radius + OBJECT_RADIUS) ** 2
+        touched = self.touches(step.pose, self.objects, OBJECT_RADIUS)
         self.objects = where(touched, GONE, self.objects)
         self.inside = step.pose.x**2 + step.pose.y**2 < ZONE_RADIUS**2
         self.steps_inside += self.inside
