@@ -153,6 +153,19 @@ SLIPS = [
     ("model", "self.hormone + change", "2 * self.hormone + 1 + change", ["not finite"]),
     ("model", " + self.bias)", ")", ["bias has no effect"]),
     ("model", "+ self.bias)", "+ self.bias + __import__('random').random())", ["self.clock"]),
+    ("model", "gain = 1 +", "gain = __import__('math').exp(x[0]) +", ["lanes in place of math"]),
+    ("model", "gain = 1 +", "gain = __import__('numpy').exp(x[0]) +", ["line 44", "NumPy cannot"]),
+    ("model", "gain = 1 +", "gain = __import__('numpy').dot(self.w, self.y) +", ["and NumPy"]),
+    ("model", RETURN, "pass", ["step() returns nothing"]),
+    ("model", "def declare(", "def __init__(", ["line 22", "in declare()"]),
+    ("model", "settings: Mine", "settings = Mine", ["with a colon"]),
+    ("model", "MineSettings(NetworkSettings)", "MineSettings", ["derive MineSettings"]),
+    ("model", "return Portrait(", "return dict(a=1) or Portrait(", ["return a Portrait"]),
+    ("task", '*signal_pair("scent")', '"scent"', ["[Signal("]),
+    ("task", "def inputs(", "def senses(", ["has no inputs()"]),
+    ("task", OVER, "pass", ["advance() returns nothing"]),
+    ("task", 'return {"fitness"', 'return fitness\n        {"fitness"', ["return a dict"]),
+    ("task", "HALF_SIDE, HALF_SIDE)]", "HALF_SIDE, HALF_SIDE)][0]", ["scene() must return a list"]),
     ("task", '"success"', '"won"', ["must give success"]),
     ("task", '*signal_pair("scent")', '*signal_pair("scent") * 2', ["two inputs"]),
     ("task", "return scent(", "return 1 + 0 * scent(", ["scent_left is always 1"]),
@@ -168,9 +181,17 @@ def test_check_explains_a_slip_in_a_line(cli, monkeypatch, kind, old, new, words
     cli("check", write(cli, kind, (old, new))).refused(*words)
 
 
-def test_evolve_explains_a_slip_and_makes_no_folder(cli):
-    name = write(cli, "model", ("self.w @ self.y", "self.w @ x"))
-    evolve(cli, f"controller.model={name}").refused("mine.py: line 47", "@")
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "words"),
+    [
+        ("model", "self.w @ self.y", "self.w @ x", ["mine.py: line 47", "@"]),
+        ("model", "gain = 1 +", "gain = __import__('random').random() +", ["self.clock"]),
+        ("task", "fitness = 2 -", "fitness = 1 / (0 * self.distance) -", ["not finite"]),
+    ],
+)
+def test_evolve_explains_a_slip_and_makes_no_folder(cli, kind, old, new, words):
+    key = "task" if kind == "task" else "controller.model"
+    evolve(cli, f"{key}={write(cli, kind, (old, new))}").refused(*words)
     assert not Path("run").exists()
 
 

@@ -112,5 +112,8 @@ def explained(error: BaseException) -> str | None:
     if not frames:
         blamed = error.__context__ if isinstance(error, RuleError) else None
         return explained(blamed) if blamed else None
+    place = f"{Path(frames[-1].filename).name}: line {frames[-1].lineno}"
+    if "__array_ufunc__" in str(error):  # NumPy's words for np.exp(value)
+        return f"{place}: NumPy cannot take a traced value: use neuromod_core.lanes in its place"
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-    return f"{Path(frames[-1].filename).name}: line {frames[-1].lineno}: {kind}{error}"
+    return f"{place}: {kind}{error}"

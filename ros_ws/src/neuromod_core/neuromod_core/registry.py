@@ -10,10 +10,11 @@ import re
 from collections.abc import Iterator
 from functools import reduce
 from importlib import import_module
+from inspect import get_annotations, isfunction, signature
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 
-from neuromod_core.errors import InputError, suggest
+from neuromod_core.errors import InputError, RuleError, suggest
 from neuromod_core.plugins import Plugin, install, loaded_module, parse_reference, plugin_of
 
 
@@ -38,6 +39,8 @@ class Named(metaclass=_Portable):
     name: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
+        if plugin_of(cls):
+            _check_declaration(cls)
         if plugin_of(cls) and "name" not in vars(cls):
             cls.name = re.sub("(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
 
@@ -54,6 +57,25 @@ class Named(metaclass=_Portable):
     @classmethod
     def summary(cls) -> str:
         return (cls.__doc__ or "").strip().partition("\n")[0]
+
+
+def _check_declaration(kind: type[Named]) -> None:
+    """Refuse the slips in a user's class that would otherwise fail far from its file."""
+    root = next(base for base in kind.__mro__ if Named in base.__bases__)
+    if "settings" in vars(kind):
+        raise RuleError("write `settings: YourSettings`, with a colon")
+    own, least = (get_annotations(which).get("settings") for which in (kind, root))
+    if isinstance(own, type) and isinstance(least, type) and not issubclass(own, least):
+        raise RuleError(f"derive {own.__name__} from {least.__name__}")
+    for name, method in vars(kind).items():
+        if isfunction(method) and isfunction(usual := getattr(root, name, None)):
+            parameters = signature(usual).parameters.values()
+            given = [p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
+            try:
+                signature(method).bind(*given)
+            except TypeError:
+                remedy = "; set things up in declare()" * (name == "__init__")
+                raise RuleError(f"{name}() must take ({', '.join(given)}){remedy}") from None
 
 
 N = TypeVar("N", bound=Named)

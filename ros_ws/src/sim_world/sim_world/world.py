@@ -142,13 +142,18 @@ class World(Part):
         task = self.task
         before, pose = self._in_task_units(self.pose_before), self._in_task_units(self.pose)
         task.event = as_value(0)
-        self.over = task.advance(Step(self.ports.command, before, pose, self.touching > 0))
+        over = task.advance(Step(self.ports.command, before, pose, self.touching > 0))
+        if over is None:
+            raise RuleError("advance() returns nothing; return whether the episode is over")
+        self.over = over
         self.ports.event = task.event
         when(task.event > 0, self._place)
         self.clock.tick()
 
     def outcomes(self) -> dict[str, Value]:
         outcomes = self.task.outcomes()
+        if not isinstance(outcomes, dict):
+            raise RuleError('outcomes() must return a dict, as in {"fitness": f, "success": f > 1}')
         if missing := {"fitness", "success"} - outcomes.keys():
             raise RuleError(f"outcomes() must give {' and '.join(sorted(missing))}")
         return {name: as_value(value) for name, value in outcomes.items()} | {

@@ -18,6 +18,7 @@ Like: TypeAlias = "Value | float | Sequence[float] | NDArray[Any]"
 Shape: TypeAlias = tuple[int, ...]
 
 FLOATS: ContextVar[type] = ContextVar("floats", default=np.float32)
+NOT_NUMPY = "a traced value has no number yet: use neuromod_core.lanes in place of math and NumPy"
 
 
 @contextmanager
@@ -55,7 +56,7 @@ class Value:
     def numpy(self, floats: type | None = None) -> NDArray[Any]:
         """Return the numbers of a constant."""
         if not self.is_constant:
-            raise RuleError("a traced value has no number yet: use the functions of lanes on it")
+            raise RuleError(NOT_NUMPY)
         return np.asarray(self.detail, self.kind.dtype(floats or FLOATS.get()))
 
     def __repr__(self) -> str:
@@ -64,8 +65,8 @@ class Value:
     def __bool__(self) -> bool:
         if not self.is_constant:
             raise RuleError(
-                "robots may disagree about a condition: use where(), &, | and ~ "
-                "in place of if, and, or and not"
+                "robots may disagree about a condition: use where(), &, |, ~, maximum() and "
+                "clip() in place of if, and, or, not, max() and np.clip()"
             )
         return bool(self.detail)
 
@@ -238,6 +239,8 @@ def as_value(x: Like, kind: Kind | None = None) -> Value:
         x = stack(x)
     if not isinstance(x, Value):
         numbers = np.array(x)
+        if numbers.dtype == object and numbers.size and isinstance(numbers.flat[0], Value):
+            raise RuleError(NOT_NUMPY)
         if numbers.dtype.kind not in "biuf":
             raise RuleError(f"expected numbers, got {x!r}")
         natural = Kind.MASK if numbers.dtype == np.bool_ else Kind.FLOAT

@@ -12,9 +12,10 @@ from neuromod_controller.controller import Controller
 from neuromod_controller.genome import Genes, genes_of
 from neuromod_core.agent import load_genes, start
 from neuromod_core.errors import RuleError
-from neuromod_core.lanes import Program, Role, as_value, state, trace
+from neuromod_core.lanes import Program, Role, Value, as_value, state, trace
 from neuromod_core.lanes.native import Native
 from neuromod_core.lanes.plain import Machine, Plain
+from neuromod_core.model import Portrait
 
 GENOMES, STEPS, PLAIN_STEPS = 8, 400, 10
 
@@ -35,9 +36,15 @@ class Subject:
             "decode": trace(model.decode),
             "reset": trace(lambda: start(model)),
             "reset_trial": trace(model.reset_trial),
-            "step": trace(lambda: as_value(model.step(self.x))),
+            "step": trace(self._step),
             "tick": trace(model.clock.tick),
         }
+
+    def _step(self) -> Value:
+        outputs = self.model.step(self.x)
+        if outputs is None:
+            raise RuleError("step() returns nothing; return len(self.outputs) numbers")
+        return as_value(outputs)
 
     @cached_property
     def compiled(self) -> Machine:
@@ -63,7 +70,8 @@ class Subject:
 def can_be_traced(subject: Subject) -> None:
     """Its methods can be traced."""
     model, programs = subject.model, subject.programs
-    trace(model.portrait)
+    if not isinstance(trace(model.portrait).result, Portrait):
+        raise RuleError("portrait() must return a Portrait, such as Portrait(self.y)")
     for method, program in programs.items():
         allowed = Role.DERIVED if method == "decode" else Role.STATE
         for field in program.updates:
@@ -91,7 +99,7 @@ def uses_every_gene(subject: Subject) -> None:
         raise RuleError("there is nothing to evolve; declare a gene() in declare()")
     read = {field.name for program in subject.programs.values() for field in program.reads}
     if unused := sorted(genes.keys() - read - {"present"}):
-        raise RuleError(f"{', '.join(unused)} has no effect; use it or delete it")
+        raise RuleError(f"{unused[0]} has no effect; use it or delete it")
 
 
 def heeds_its_inputs(subject: Subject) -> None:
@@ -131,5 +139,5 @@ def repeats_itself(subject: Subject) -> None:
         raise RuleError("it differs each time; take random numbers from self.clock alone")
 
 
-FIRST = (can_be_traced, gives_every_output)
-OTHERS = (uses_every_gene, heeds_its_inputs, stays_in_bounds, compiles_faithfully, repeats_itself)
+FIRST = (can_be_traced, gives_every_output, repeats_itself)
+OTHERS = (uses_every_gene, heeds_its_inputs, stays_in_bounds, compiles_faithfully)

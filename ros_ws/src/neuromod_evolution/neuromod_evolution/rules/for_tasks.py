@@ -105,6 +105,9 @@ def names_its_inputs(subject: Subject) -> None:
 
 def can_be_traced(subject: Subject) -> None:
     """Its methods can be traced, and its outcomes include one fitness and one success."""
+    for method in (subject.task.scene, subject.task.loose_things, subject.task.markers):
+        if not isinstance(trace(method).result, list):
+            raise RuleError(f"{method.__name__}() must return a list, even of one thing or none")
     outcomes = subject.simulation.outcomes()
     for name in ("fitness", "success", "shaped"):
         if name in outcomes and outcomes[name].shape:
@@ -113,7 +116,7 @@ def can_be_traced(subject: Subject) -> None:
 
 def ends(subject: Subject) -> None:
     """Its episodes end."""
-    subject.episode(subject.simulation, subject.agent, SEEDS[0])
+    _ = subject.episodes  # playing them finds out
 
 
 def has_a_baseline(subject: Subject) -> None:
@@ -209,10 +212,9 @@ def _equal(first: list[Any], second: list[Any]) -> bool:
     return all(np.array_equal(a, b, equal_nan=True) for a, b in zip(first, second, strict=True))
 
 
-FIRST = (names_its_inputs, can_be_traced, ends)
+FIRST = (names_its_inputs, can_be_traced, ends, stays_finite)
 OTHERS = (
     has_a_baseline,
-    stays_finite,
     has_no_dead_input,
     rewards_behaviour,
     repeats_itself,
