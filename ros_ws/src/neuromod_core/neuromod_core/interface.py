@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
+from neuromod_core.errors import InputError, suggest
 from neuromod_core.lanes import Axis
 from neuromod_core.robot import Robot
 from neuromod_core.settings import Settings
@@ -104,6 +105,12 @@ class Interface(Settings):
         if missing := {item.twin or item.name for item in inputs} - {item.name for item in inputs}:
             raise ValueError(f"the twin '{min(missing)}' is no input; add it, or correct the name")
         return inputs
+
+    def position_of(self, name: str) -> int:
+        """Return where the input of this name stands among all inputs."""
+        if name not in self.input_names:
+            raise InputError(f"no input '{name}'; {suggest(name, self.input_names)}")
+        return self.input_names.index(name)
 
     @property
     def sectors(self) -> list[Sector]:

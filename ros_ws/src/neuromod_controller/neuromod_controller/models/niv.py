@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from neuromod_controller.models.plasticity import abcd
-from neuromod_core.errors import InputError, suggest
+from neuromod_core.errors import blaming
 from neuromod_core.lanes import Value, choice, clip, gene, stack, state, tanh, where
 from neuromod_core.model import Model, ModelSettings, Portrait
 
@@ -35,10 +35,9 @@ class NivBee(Model):
     def declare(self) -> None:
         names = self.interface.input_names
         colours = self.settings.colours or [n for n in names if n not in ("reward", "landed")]
-        for name in colours:
-            if name not in names:
-                raise InputError(f"controller.colours: no input '{name}'; {suggest(name, names)}")
-        seen, self.seen = self.inputs_except(*set(names) - set(colours))
+        with blaming("controller.colours"):
+            kept = set(map(self.interface.position_of, colours))
+        seen, self.seen = self.inputs_except(*(n for i, n in enumerate(names) if i not in kept))
         self.w0 = gene(2, self.outputs, seen, span=(-1, 1))  # the colours, then their changes
         self.exists = choice(2, self.outputs, seen, options=2)
         self.rules, self.eta = gene(2, 4, span=(-1, 1)), gene(span=(0, 1))

@@ -4,7 +4,7 @@ import numpy as np
 
 from neuromod_controller.models.design_space.axes import PROPERTIES, ChannelSettings
 from neuromod_controller.models.drnn import in_window
-from neuromod_core.errors import InputError, suggest
+from neuromod_core.errors import InputError, blaming
 from neuromod_core.lanes import (
     Axis,
     Like,
@@ -64,9 +64,8 @@ class Channel(Part):
             self.w = gene(self.senders, joined(heard, model.inputs, 1), span=(-LIMIT, LIMIT))
             self.y = state(self.senders)
         elif source == "external":
-            self.senders, name, names = Axis(1), self.settings.input, model.interface.input_names
-            if name not in names:
-                raise InputError(f"controller.input: no input '{name}'; {suggest(name, names)}")
+            with blaming("controller.input"):
+                self.senders, self.heard = Axis(1), model.interface.position_of(self.settings.input)
         elif source == "window":
             self.window = gene(self.senders, 2, span=(-1, 1))
         elif source == "receiver":
@@ -125,7 +124,7 @@ class Channel(Part):
         if source in ("dedicated", "network"):
             self.y = y = tanh(self.w @ concatenate([y if source == "dedicated" else self.y, x, 1]))
         elif source == "external":
-            y = self.model.named_inputs(x, self.settings.input)
+            y = x[[self.heard]]
         if source == "window":
             is_active = in_window(y, self.window)
         elif source == "receiver":
