@@ -1,4 +1,4 @@
-"""The GasNet family, against figures worked out by hand."""
+"""The GasNet family, against figures worked out independently of the code."""
 
 from math import exp, pi, tanh
 
