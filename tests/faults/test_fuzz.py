@@ -9,6 +9,7 @@ import os
 import random
 import resource
 import shutil
+import tracemalloc
 from itertools import islice
 from pathlib import Path
 
@@ -137,6 +138,17 @@ def test_a_damaged_file_works_or_is_refused_by_name(root, tmp_path, memory_cap, 
             refusals.append(str(error))
     assert refusals
     assert [message for message in refusals if not message.startswith(str(folder))] == []
+
+
+def test_a_wall_across_a_large_floor_plan_takes_little_memory(tmp_path):
+    path = tmp_path / "hall.yaml"
+    path.write_text("{size_m: [50, 50], walls: [[[0, 0], [50, 50]]]}")
+    tracemalloc.start()
+    cells = load_map(path).cells
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert cells.diagonal().all()
+    assert peak_bytes < 12 * cells.size
 
 
 def test_a_damaged_checkpoint_is_refused_or_means_what_it_did(root, tmp_path, memory_cap):

@@ -67,7 +67,9 @@ def parse_yaml(text: str | bytes, source: object) -> Any:
         return None if root is None else loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{source}: {line}{error.problem}; correct the YAML there") from None
+        is_tab = "character '\\t'" in str(error.problem)
+        problem = "a tab; write spaces" if is_tab else f"{error.problem}; correct the YAML there"
+        raise InputError(f"{source}: {line}{problem}") from None
     except yaml.YAMLError:
         raise InputError(f"{source}: not a text file in UTF-8; save it as UTF-8") from None
     except RecursionError:

@@ -1,13 +1,12 @@
 """What a controller senses and drives. A task proposes it, and the controller file records it."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, model_validator
 
-from neuromod_core.errors import InputError, suggest
 from neuromod_core.lanes import Axis
 from neuromod_core.robot import Robot
-from neuromod_core.settings import Settings
+from neuromod_core.settings import Settings, problem_at
 
 
 class NamedInput(Settings):
@@ -99,18 +98,13 @@ class Interface(Settings):
     """Given if there are `Goal` inputs."""
     robot: Robot
 
-    @field_validator("inputs")
-    @classmethod
-    def _twins_exist(cls, inputs: tuple[Input, ...]) -> tuple[Input, ...]:
-        if missing := {item.twin or item.name for item in inputs} - {item.name for item in inputs}:
-            raise ValueError(f"the twin '{min(missing)}' is no input; add it, or correct the name")
-        return inputs
-
-    def position_of(self, name: str) -> int:
-        """Return where the input of this name stands among all inputs."""
-        if name not in self.input_names:
-            raise InputError(f"no input '{name}'; {suggest(name, self.input_names)}")
-        return self.input_names.index(name)
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if missing := {item.twin or item.name for item in self.inputs} - {*self.input_names}:
+            raise problem_at("inputs", f"the twin '{min(missing)}' is no input; correct the name")
+        if self.drive is None and self.sectors:
+            raise problem_at("drive", "missing, although there are sectors, which need a body")
+        return self
 
     @property
     def sectors(self) -> list[Sector]:

@@ -37,6 +37,12 @@ class Parcel:
         return root
 
 
+def fingerprint(experiment: Experiment) -> bytes:
+    """Return bytes that change with any Python file or map that the experiment reads."""
+    sources = (plugin.source for plugin in experiment.plugins())
+    return b"".join([*sources, Parcel.of(experiment.files()).digest.encode()])
+
+
 def moved(experiment: Experiment, root: Path) -> Experiment:
     """Return the experiment with the full paths in its task's settings put under `root`."""
 

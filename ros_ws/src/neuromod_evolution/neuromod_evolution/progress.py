@@ -58,6 +58,7 @@ class Progress:
     stage: Stage = field(default_factory=Stage)
     origin: NDArray[np.float32] | None = None  # the genomes that this stage started from
     heat: Outcomes = field(default_factory=dict)  # of a race whose final is under way
+    files_digest: str = ""  # of the users' Python files and maps that it was made with
 
     @property
     def generations(self) -> int:
@@ -74,6 +75,7 @@ def to_checkpoint(progress: Progress, experiment: dict[str, Any]) -> bytes:
         "champion": champion and champion[1:],
         "unvalidated": progress.unvalidated,
         "stage": progress.stage,
+        "files_digest": progress.files_digest,
     }
     arrays: dict[str, Any] = {
         "history": np.array(progress.history, float).reshape(-1, len(Generation._fields)),
@@ -131,6 +133,7 @@ def _progress(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Progre
         Stage(*header.get("stage", ())),
         arrays.get("origin"),
         section("heat"),
+        str(header.get("files_digest", "")),
     )
 
 

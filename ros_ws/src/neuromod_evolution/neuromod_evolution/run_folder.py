@@ -95,9 +95,9 @@ class RunFolder:
 def holding(folder: Path) -> Iterator[None]:
     """Make the folder if need be, and keep other processes out of it."""
     _made(folder)
-    lock = FileLock(folder / ".lock", blocking=False)
+    lock = FileLock(folder / ".lock")
     try:
-        lock.acquire()
+        lock.acquire(blocking=False)
     except Timeout:
         raise InputError(
             f"{folder}: another process is running here; wait for it, or use another folder"

@@ -3,16 +3,19 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from neuromod_controller.controller import Controller
+from neuromod_core.errors import InputError
 from neuromod_evolution.checking import rehearse
 from neuromod_evolution.elites import write_elites
 from neuromod_evolution.evaluation import Evaluation, evaluate_in
 from neuromod_evolution.evolution import Evolution
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.idleness import idleness
+from neuromod_evolution.parcel import fingerprint
 from neuromod_evolution.run_folder import RunFolder
 
 CHECKPOINT_SECONDS = 2
@@ -78,8 +81,22 @@ def resume_run(
         return _carry_out(evolution, folder, watcher)
 
 
+def _hold_to_its_files(evolution: Evolution, folder: RunFolder) -> None:
+    experiment, progress = evolution.experiment, evolution.progress
+    digest = sha256(fingerprint(experiment)).hexdigest()
+    if progress.files_digest not in ("", digest):
+        names = dict.fromkeys(plugin.path.name for plugin in experiment.plugins())
+        suspects = " or ".join([*names, *(["a map"] if experiment.files() else [])])
+        raise InputError(
+            f"{folder.path}: {suspects} has changed since the run began; change it back, "
+            f"or begin a new run from this one with --set start={folder.path}"
+        )
+    progress.files_digest = digest
+
+
 def _carry_out(evolution: Evolution, folder: RunFolder, watcher: Watcher | None) -> Run:
     experiment, progress = evolution.experiment, evolution.progress
+    _hold_to_its_files(evolution, folder)
     saved_at, saved_champion = time.monotonic(), None
     habit_is_known = watcher is None
     try:

@@ -14,7 +14,7 @@ import numpy as np
 from neuromod_core.errors import InputError
 from neuromod_evolution.evolution import Evolution, champion_of
 from neuromod_evolution.experiment import Experiment
-from neuromod_evolution.parcel import Parcel
+from neuromod_evolution.parcel import fingerprint
 from neuromod_evolution.progress import Progress
 from neuromod_evolution.results import Result, read_result, write_result
 from neuromod_evolution.run_folder import RunFolder, holding
@@ -111,9 +111,7 @@ def _jobs(experiments: Sequence[Experiment], test_episodes: int | None) -> list[
         if text not in families:
             origin = starting_genomes(experiment)
             digest = hashlib.sha256(text.encode() + (b"" if origin is None else origin.tobytes()))
-            for plugin in experiment.plugins():
-                digest.update(plugin.source)
-            digest.update(Parcel.of(experiment.files()).digest.encode())
+            digest.update(fingerprint(experiment))
             name = f"{experiment.task.kind.name}-{experiment.controller.kind.name}"
             families[text] = f"{name}-{digest.hexdigest()[:12]}", origin
         family, origin = families[text]

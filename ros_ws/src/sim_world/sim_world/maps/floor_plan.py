@@ -13,6 +13,7 @@ from sim_world.maps.grid import FREE, MOST_CELLS, OCCUPIED, Grid
 Metres = Annotated[float, Field(ge=-10_000, le=10_000)]
 Length = Annotated[float, Field(gt=0, le=10_000)]
 Wall = Annotated[tuple[tuple[Metres, Metres], ...], Field(min_length=2)]
+_BAND_ROWS = 128  # drawn at a time, since a cell takes some 80 bytes meanwhile
 
 
 class FloorPlan(Settings):
@@ -58,8 +59,9 @@ def _fill(grid: Grid, low: complex, high: complex, is_solid: Callable[[Any], Any
     """Occupy the cells between two corners whose centres, as complex numbers, are solid."""
     corners = [grid.cell_at(corner.real, corner.imag) for corner in (low, high)]
     (bottom, left), (top, right) = np.clip(np.add(corners, [[0], [1]]), 0, grid.cells.shape)
-    centres = grid.centres(*np.mgrid[bottom:top, left:right]) @ [1, 1j]
-    grid.cells[bottom:top, left:right][is_solid(centres)] = OCCUPIED
+    for row in range(bottom, top, _BAND_ROWS):
+        band = np.s_[row : min(row + _BAND_ROWS, top), left:right]
+        grid.cells[band][is_solid(grid.centres(*np.mgrid[band]) @ [1, 1j])] = OCCUPIED
 
 
 def _draw_line(grid: Grid, start: complex, end: complex, radius_m: float) -> None:
