@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from neuromod_core.errors import InputError, suggest
 from neuromod_core.lanes import Axis
 from neuromod_core.robot import Robot
 from neuromod_core.settings import Settings, problem_at
@@ -105,6 +106,12 @@ class Interface(Settings):
         if self.drive is None and self.sectors:
             raise problem_at("drive", "missing, although there are sectors, which need a body")
         return self
+
+    def position_of(self, name: str) -> int:
+        """Return where the input of this name stands among all inputs."""
+        if name not in self.input_names:
+            raise InputError(f"no input '{name}'; {suggest(name, self.input_names)}")
+        return self.input_names.index(name)
 
     @property
     def sectors(self) -> list[Sector]:
