@@ -163,6 +163,7 @@ SLIPS = [
     ("model", "return Portrait(", "return dict(a=1) or Portrait(", ["return a Portrait"]),
     ("task", '*signal_pair("scent")', '"scent"', ["[Signal("]),
     ("task", "def inputs(", "def senses(", ["has no inputs()"]),
+    ("task", '*signal_pair("scent")', 'signal_pair("scent")[0]', ["twin 'scent_right'"]),
     ("task", OVER, "pass", ["advance() returns nothing"]),
     ("task", 'return {"fitness"', 'return fitness\n        {"fitness"', ["return a dict"]),
     ("task", "HALF_SIDE, HALF_SIDE)]", "HALF_SIDE, HALF_SIDE)][0]", ["scene() must return a list"]),

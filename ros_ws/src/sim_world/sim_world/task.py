@@ -12,7 +12,7 @@ from neuromod_core.lanes import Clock, Like, Part, Value, as_value, stack, state
 from neuromod_core.model import Model
 from neuromod_core.registry import Named
 from neuromod_core.robot import Robot
-from neuromod_core.settings import Settings
+from neuromod_core.settings import Settings, validate
 from neuromod_core.virtual import Pose
 from sim_world.scene import Box, Marker, Shape
 
@@ -110,14 +110,15 @@ class Task(Part, Named):
             raise RuleError(
                 f'{type(self).__name__}: inputs() must return a list, such as [Signal(name="food")]'
             )
-        return Interface(
-            period_s=self.period_s,
-            inputs=tuple(inputs),
-            outputs=self.outputs,
-            drive=self.drive(),
-            brake=brake and not self.needs_contact,
-            robot=self.robot,
-        )
+        proposal = {
+            "period_s": self.period_s,
+            "inputs": inputs,
+            "outputs": self.outputs,
+            "drive": self.drive(),
+            "brake": brake and not self.needs_contact,
+            "robot": self.robot,
+        }
+        return validate(Interface, proposal, type(self).__name__)
 
     @property
     def period_s(self) -> float:

@@ -94,13 +94,10 @@ class Subject:
 
 
 def names_its_inputs(subject: Subject) -> None:
-    """Its inputs have different names, and their twins exist."""
-    names = Counter(subject.interface.input_names)
-    for item in subject.interface.inputs:
-        if names[item.name] > 1:
-            raise RuleError(f"two inputs are called '{item.name}'; rename one")
-        if item.twin and item.twin not in names:
-            raise RuleError(f"the twin of '{item.name}' is no input; use signal_pair()")
+    """Its inputs have different names."""
+    for name, count in Counter(subject.interface.input_names).items():
+        if count > 1:
+            raise RuleError(f"two inputs are called '{name}'; rename one")
 
 
 def can_be_traced(subject: Subject) -> None:
