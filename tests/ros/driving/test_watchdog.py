@@ -31,3 +31,9 @@ def test_it_takes_the_type_of_the_base_and_leaves_live_commands_alone(ros, base,
     assert set(robot.commands) == {(0, 1)}
     timer.cancel()
     robot.until_stopped()
+
+
+def test_it_keeps_stopping_a_base_that_a_source_may_have_reached_unheard(ros, base, launch):
+    robot = base()
+    launch(WatchdogNode, timeout_s=0.02)
+    ros.until(lambda: robot.commands.count((0, 0)) > 20)
