@@ -15,6 +15,7 @@ from neuromod.printing import number, table
 from neuromod_evolution.evolution import Evolution
 from neuromod_evolution.experiment import parse_experiment
 from neuromod_evolution.searches import SEARCHES
+from neuromod_evolution.seeds import Purpose, episode_seeds
 from neuromod_evolution.study import load_study
 
 CAP_SECONDS = {"tmaze-strict": 2, "foraging": 5, "double maze": 15, "barn": 10}
@@ -27,10 +28,11 @@ USUAL = {  # what the literature, or the first recipes, would use
 
 
 def warmed(experiment):
-    """Return a run whose kernels are compiled."""
+    """Return a run whose kernels are compiled, and whose worlds are generated."""
     evolution = Evolution(experiment, workers=1)
     genomes = evolution.space.random(np.random.default_rng(0), 1)
-    evolution.engine.evaluate(genomes, np.zeros(1, np.uint32))
+    for purpose in (Purpose.TRAINING, Purpose.VALIDATION):
+        evolution.engine.evaluate(genomes, episode_seeds(purpose, 1024, experiment.seed))
     return evolution
 
 
