@@ -10,7 +10,7 @@ from neuromod.printing import table
 from neuromod_evolution.cluster import ClusterEngine
 from neuromod_evolution.experiment import load_experiment
 
-GENOMES, EPISODES = 100, 4
+GENOMES, EPISODES = 64, 4
 
 
 def rate(engine, genomes):

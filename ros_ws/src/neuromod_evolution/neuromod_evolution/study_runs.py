@@ -23,6 +23,8 @@ from neuromod_evolution.starting import starting_genomes
 from neuromod_evolution.study import Study
 from neuromod_evolution.workers import open_workers
 
+SECONDS_PER_RUN = 0.2  # tracing, testing the champion and writing the folder
+
 
 class Status(NamedTuple):
     done: int
@@ -177,7 +179,7 @@ class _Forecast:
 
 def most_seconds(experiment: Experiment) -> float:
     """Time a few random genomes, and return how long one core needs for the whole budget."""
-    seconds, steps = 0.0, 0.0
+    seconds, steps = SECONDS_PER_RUN, 0.0
     for stage in experiment.course:
         problem, search = stage.problem(), stage.search.settings
         space, episodes = problem.blueprint.space(), stage.engine.kind.usual_episodes
