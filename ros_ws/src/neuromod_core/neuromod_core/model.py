@@ -1,6 +1,6 @@
 """The contract of a controller model. Scripted baselines are models without genes."""
 
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,11 @@ class ModelSettings(Settings):
     """Slow down in time for whatever the distance sensors see, in every engine and on the robot."""
     forgets: bool = False
     """Reset the network at every trial, and not only at the start of a life."""
+    cut: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    """Connections that stay at zero, as in [[w, [2, 0]]]. `neuromod prune` writes them."""
+
+    def as_data(self) -> dict[str, Any]:
+        return {key: value for key, value in super().as_data().items() if key != "cut" or value}
 
 
 class NetworkSettings(ModelSettings):
@@ -100,6 +105,16 @@ class Model(Part, Named):
             self.gaze = state(2, len(interface.placed_pixels))
             self.declare_pixels()
         self.declare()
+        for name, index in settings.cut:
+            self._cut(name, index)
+
+    def _cut(self, name: str, index: tuple[int, ...]) -> None:
+        field = self.fields.get(name)
+        if field is None or len(index) != len(field.shape) or min(index, default=-1) < 0:
+            raise InputError(f"controller.cut: {self.name} has no {name}{list(index)}; remove it")
+        if field.kept is None:
+            field.kept = np.ones(field.shape, bool)
+        field.kept[tuple(slice(i, i + 1) for i in index)] = False  # a network may have shrunk
 
     def declare(self) -> None:
         """Assign genes, derived numbers and state to attributes."""

@@ -40,7 +40,9 @@ def problem_for(controller: Controller, experiment: Experiment) -> Problem:
         raise InputError("controller.model: a saved controller keeps its model; evolve a new one")
     if _body(proposed) == _body(own):
         proposed = own.model_copy(update={"brake": proposed.brake, "guidance": proposed.guidance})
-    blueprint = replace(problem.blueprint, interface=proposed)
+    settings = problem.blueprint.settings
+    cut = settings.model_copy(update={"cut": settings.cut or controller.blueprint.settings.cut})
+    blueprint = replace(problem.blueprint, settings=cut, interface=proposed)
     try:
         checked_genes(blueprint.build(controller.size), controller.genes)
     except InputError:

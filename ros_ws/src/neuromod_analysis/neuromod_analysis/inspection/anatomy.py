@@ -30,6 +30,8 @@ class Link(NamedTuple):
     label: str
     elements: dict[str, int]  # per field that makes up the weight, where in it
     weight: float
+    source: int  # among the neurons, and then the inputs
+    target: int
 
 
 class Anatomy:
@@ -81,16 +83,16 @@ class Anatomy:
         portrait, links = self.portrait(state), []
         neurons = range(len(portrait.activity))
         matrices = [name for name, field in self.model.fields.items() if len(field.shape) > 1]
-        for part, names in (
-            ("weights", neurons),
-            ("input_weights", self.model.interface.input_names),
+        for part, names, first in (
+            ("weights", neurons, 0),
+            ("input_weights", self.model.interface.input_names, len(neurons)),
         ):
             if (weights := getattr(portrait, part)) is not None:
                 origins = self._origins(part, matrices)
                 for to, source in np.argwhere(weights).tolist():
                     own = {n: int(o[to, source]) for n, o in origins.items() if o[to, source] >= 0}
                     label = f"link {names[source]} → {to}"
-                    links.append(Link(label, own, float(weights[to, source])))
+                    links.append(Link(label, own, float(weights[to, source]), first + source, to))
         return [link for link in links if link.elements]
 
     def _neurons(self) -> list[Site]:

@@ -7,7 +7,8 @@ as a cue is its resting level. A link is cut, and modulation is frozen as it was
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
@@ -30,6 +31,8 @@ INPUTS = "the inputs"  # stands where the name of a field would
 NOTICEABLE = 0.05  # of the fitness, or of all episodes' success
 MODULATION_OFF, MODULATION_STEADY = "off", "held at its mean"
 _MOST_NUMBERS = 30_000_000  # in the genomes of one batch
+Held = Mapping[str, tuple[Any, Any]]
+Operation = Callable[[Sequence[Held], Seeds], Outcomes]
 
 
 class Lesion(NamedTuple):
@@ -37,7 +40,7 @@ class Lesion(NamedTuple):
 
     kind: str  # modulation, modulator, neuron, sensor or link
     label: str
-    held: Mapping[str, tuple[Any, Any]]
+    held: Held
 
 
 class Change(NamedTuple):
@@ -136,14 +139,24 @@ def run_lesions(
     workers: int | None = None,
 ) -> Outcomes:
     """Return the outcomes of the intact controller, and then of each lesion, on the same seeds."""
+    every = [one.held for one in lesions]
+    with operating(experiment, controller, set().union(*every), workers) as run:
+        return run([{}, *every], seeds)
+
+
+@contextmanager
+def operating(
+    experiment: Experiment, controller: Controller, fields: Iterable[str], workers: int | None
+) -> Iterator[Operation]:
+    """Give a function that runs copies of the controller, each with parts of these fields held."""
     problem = problem_for(controller, experiment)
-    base, targets = problem.blueprint.model, sorted({INPUTS}.union(*(one.held for one in lesions)))
+    base, targets = problem.blueprint.model, sorted({INPUTS, *fields})
     kind = type(base.__name__, (Lesionable, base), {"targets": targets})
     problem = replace(problem, blueprint=replace(problem.blueprint, model=kind))
     model = problem.blueprint.build(controller.size)
     encoding = Literal(model)
 
-    def row(held: Mapping[str, tuple[Any, Any]]) -> Array:
+    def row(held: Held) -> Array:
         genes: dict[str, Any] = dict(controller.genes)
         for name in targets:
             size = model.fields[f"held {name}"].size
@@ -153,15 +166,18 @@ def run_lesions(
             genes |= {f"held {name}": mask, f"level of {name}": levels}
         return encoding.row(genes)
 
-    every, size = [{}, *(one.held for one in lesions)], max(_MOST_NUMBERS // encoding.length, 1)
-    # Other engines' workers are processes, to which a class made here cannot travel.
-    workers = workers if experiment.engine.kind.name == "planar" else 1
-    with experiment.open_engine(problem, encoding, workers) as engine:
+    def run(every: Sequence[Held], seeds: Seeds) -> Outcomes:
+        size = max(_MOST_NUMBERS // encoding.length, 1)
         parts = [
             engine.evaluate(np.array([row(held) for held in every[first : first + size]]), seeds)
             for first in range(0, len(every), size)
         ]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    # Other engines' workers are processes, to which a class made here cannot travel.
+    workers = workers if experiment.engine.kind.name == "planar" else 1
+    with experiment.open_engine(problem, encoding, workers) as engine:
+        yield run
 
 
 def judged(lesions: Sequence[Lesion], outcomes: Outcomes) -> list[Damage]:

@@ -71,9 +71,9 @@ def varies(series: Array) -> Array:
     return np.ptp(series, axis=0) > VARIES
 
 
-def survey(bank: Bank, effort: Effort, seed: int = 0) -> Survey:
+def survey(bank: Bank, effort: Effort, seed: int = 0, purpose: Purpose = Purpose.TEST) -> Survey:
     """Watch up to 64 test episodes, or the beginnings of 16 if they are very long."""
-    seeds = episode_seeds(Purpose.TEST, min(4 * LANES, effort.episodes), seed)
+    seeds = episode_seeds(purpose, min(4 * LANES, effort.episodes), seed)
     most_steps = max(effort.work / bank.work_per_round / 2, _FEWEST_STEPS)
     bank.begin(seeds[:LANES])
     has_trials = False

@@ -52,6 +52,7 @@ class Field(Value):
         self.axes = tuple(axis if isinstance(axis, Axis) else Axis(axis) for axis in axes)
         super().__init__("field", (), tuple(map(len, self.axes)), kind)
         self.role, self.span, self.log, self.options, self.name = role, span, log, options, ""
+        self.kept: Any = None  # if a mask, elements outside it are zero whatever is assigned
 
 
 def gene(*axes: Axis | int, span: tuple[float, float], log: bool = False) -> Value:
@@ -90,9 +91,11 @@ def write(field: Field, new: Like) -> None:
     if written is None:
         raise RuleError(f"{field.name} can be assigned only while a method is being traced")
     try:
-        written[field] = value.broadcast_to(field.shape)
+        written[field] = value = value.broadcast_to(field.shape)
     except ValueError:
         raise RuleError(f"{field.name} has shape {field.shape}, not {value.shape}") from None
+    if field.kept is not None:
+        written[field] = where(field.kept, value, 0)
 
 
 class Part:
