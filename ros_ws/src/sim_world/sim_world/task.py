@@ -48,6 +48,7 @@ class Task(Part, Named):
     body_needs: frozenset[str] = frozenset()
     needs_contact: ClassVar[bool] = False  # the robot must touch things, so it has no brake
     remembered: ClassVar[str] = ""  # the state that holds a cue which the controller must keep
+    usual_experiment: ClassVar[str] = ""  # a shipped one, with the default robot, model and search
 
     def __init__(self, settings: TaskSettings, robot: Robot, clock: Clock) -> None:
         self.settings, self.robot, self.clock = settings, robot, clock

@@ -107,6 +107,7 @@ class Barn(Navigate):
 
     name = "barn"
     settings: BarnSettings  # type: ignore[assignment]
+    usual_experiment: ClassVar[str] = "barn-jackal"
     is_open: ClassVar[bool] = True
 
     def declare(self) -> None:

@@ -121,6 +121,7 @@ class Navigate(WheeledTask):
 
     name = "navigate"
     settings: NavigateSettings
+    usual_experiment: ClassVar[str] = "navigate-turtlebot3"
     baselines: ClassVar = {"vector-field": VectorField}
     is_open: ClassVar[bool] = False  # whether there is floor beyond a map's edge
 
