@@ -85,3 +85,9 @@ def test_unsolved_runs_leave_a_median_without_an_upper_end():
     ratio = statistics.median_ratio(times, [1, 2, 1, 2, 2, 2])
     assert (ratio.value, ratio.high) == (1.75, np.inf)
     assert f"{statistics.median_difference([3, 3], [1, 1]):.1f}" == "2.0 (-inf to inf)"
+
+
+def test_three_runs_each_cannot_make_a_time_significant():
+    solved, unsolved = Times([1, 2, 3], [True] * 3), Times([9] * 3, [False] * 3)
+    assert statistics.log_rank(solved, unsolved) == pytest.approx(2 / 20)
+    assert statistics.log_rank(solved, unsolved, "greater") == pytest.approx(1 / 20)

@@ -141,6 +141,10 @@ def test_the_better_arm_comes_first_and_p_values_are_corrected(changes, winner):
     ("changes", "words"),
     [
         ({"steps": None}, ["steps", "cma", "budget"]),
+        ({"set": {"search.generations": 3}}, ["cma", "budget", "search.generations"]),
+        ({"steps": None, "arms": {"plain": {}, "staged": {"stages": [{}]}}}, ["staged", "budget"]),
+        ({"set": {"stages": [{"task.stem": 1}]}}, ["stage 1", "search.generations"]),
+        ({"sweep": {"seed": [1, 2]}}, ["seed", "seeds"]),
         ({"arms": {}}, ["arms"]),
         ({"arms": {"big": {"controller.nerons": 9}}}, ["big", "neurons"]),
         ({"arm": {}}, ["arm", "arms"]),
@@ -159,6 +163,18 @@ def test_the_better_arm_comes_first_and_p_values_are_corrected(changes, winner):
 def test_a_bad_study_gives_one_line_and_no_folder(cli, tmp_path, changes, words):
     cli("compare", written(tmp_path, **changes)).refused("study.yaml", *words)
     assert not (tmp_path / "studies").exists()
+
+
+def test_arms_keep_names_that_yaml_takes_for_something_else(tmp_path):
+    file = tmp_path / "study.yaml"
+    file.write_text("experiment: tmaze-light-ctrnn\narms: {on: , off: , 8: }\nbaseline: 8")
+    study = load_study(file)
+    assert ([arm.name for arm in study.arms], study.settings.baseline) == (["on", "off", "8"], "8")
+
+
+def test_typed_steps_hold_for_a_condition_with_a_budget_of_its_own():
+    study = parse_study(STUDY | {"sweep": {"search.steps": [1e6, 2e6]}}, overrides=["steps=5"])
+    assert {arm.experiment.search.settings.steps for arm in study.arms} == {5}
 
 
 @pytest.mark.parametrize("name", STUDIES.names())

@@ -33,6 +33,8 @@ class _Loader(yaml.SafeLoader):
                     problem = f"'{key.value}' is given twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(name)
+                if key.tag.endswith(":bool"):  # a key such as `off` is a name
+                    key.tag = self.DEFAULT_SCALAR_TAG
         return super().construct_mapping(node, deep)
 
 

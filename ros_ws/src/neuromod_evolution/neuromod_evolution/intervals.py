@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 Interval = tuple[float, float]
-_Z = 1.959964
+Z95 = 1.959964  # 95% of a normal distribution lies within so many deviations
 
 
 def share_interval(successes: NDArray[Any]) -> Interval:
     """Wilson's score interval, which stays honest at 0% and 100%."""
     count, share = successes.size, float(successes.mean(dtype=np.float64))
-    middle, scale = share + _Z**2 / (2 * count), 1 + _Z**2 / count
-    spread = _Z * math.sqrt(share * (1 - share) / count + _Z**2 / (4 * count**2))
+    middle, scale = share + Z95**2 / (2 * count), 1 + Z95**2 / count
+    spread = Z95 * math.sqrt(share * (1 - share) / count + Z95**2 / (4 * count**2))
     return max((middle - spread) / scale, 0), min((middle + spread) / scale, 1)
 
 

@@ -3,6 +3,7 @@
 Intervals are 95% ones. With `alternative="greater"`, a test asks whether the first is better.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
@@ -11,14 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import optimize, stats
 
-from neuromod_evolution.intervals import share_interval
+from neuromod_evolution.intervals import Z95, share_interval
 
 Alternative = Literal["two-sided", "greater"]
 RESAMPLES = 4000
-FEWEST_RESAMPLED = (
-    6  # runs; with fewer, a bootstrap interval is far too narrow, and so gets no ends
-)
-_Z = float(stats.norm.ppf(0.975))
+FEWEST_RESAMPLED = 6  # runs; with fewer, a bootstrap interval is far too narrow, so gets no ends
+MOST_ENUMERATED = 20_000  # ways to split the runs into two arms, as for 8 runs each
 
 
 class Estimate(NamedTuple):
@@ -64,7 +63,8 @@ def log_rank(a: Times, b: Times, alternative: Alternative = "two-sided") -> floa
     """Return the p-value of the log-rank test; "greater" asks whether `a` is faster.
 
     It uses the permutation variance (Peto and Peto 1972), as the usual one gives too many false
-    positives with tens of runs. That supposes that both arms have the same budget.
+    positives with tens of runs, and for a few runs the permutations themselves. That supposes that
+    both arms have the same budget.
     """
     times, solved = np.concatenate([a.times, b.times]), np.concatenate([a.solved, b.solved])
     moments, solutions = np.unique(times[solved], return_counts=True)
@@ -74,7 +74,13 @@ def log_rank(a: Times, b: Times, alternative: Alternative = "two-sided") -> floa
     variance = len(a.times) * len(b.times) / len(times) * scores.var(ddof=1)
     if variance < 1e-12:
         return 1.0
-    z = scores[: len(a.times)].sum() / math.sqrt(variance)
+    lead = scores[: len(a.times)].sum()
+    if math.comb(len(times), len(a.times)) <= MOST_ENUMERATED:
+        leads = np.sum(list(itertools.combinations(scores, len(a.times))), axis=1)
+        if alternative == "two-sided":
+            leads, lead = abs(leads), abs(lead)
+        return float(np.mean(leads >= lead - 1e-9))
+    z = lead / math.sqrt(variance)
     return float(stats.norm.sf(z) if alternative == "greater" else 2 * stats.norm.sf(abs(z)))
 
 
@@ -111,7 +117,7 @@ def superiority(a: ArrayLike, b: ArrayLike) -> Estimate:
 
     def excess(x: float) -> float:
         variance = x * (1 - x) * (1 + others * ((1 - x) / (2 - x) + x / (1 + x))) / a.size / b.size
-        return abs(x - chance) - _Z * math.sqrt(variance)
+        return abs(x - chance) - Z95 * math.sqrt(variance)
 
     inside = min(max(chance, 1e-9), 1 - 1e-9)
     low, high = (

@@ -69,6 +69,11 @@ class StudySettings(Settings):
             raise ValueError("a repeated seed repeats a run; give each once")
         return seeds
 
+    @field_validator("baseline", mode="before")
+    @classmethod
+    def _as_text(cls, name: Any) -> Any:
+        return str(name) if isinstance(name, int | float) else name  # as the names of arms are
+
     @field_validator("measure")
     @classmethod
     def _in_any_case(cls, measure: str) -> str:
@@ -127,6 +132,8 @@ def parse_study(
             f"{source}: an experiment, not a study; name it under 'experiment:' in one"
         )
     settings = validate(StudySettings, data, source)
+    if own.get("steps"):  # like all that is typed, it comes after the arms' own changes
+        changes = {"search.steps": settings.steps} | changes
     with blaming(source):
         arms = _arms(settings, changes, beside)
     return Study(Path(str(source)).stem, settings, arms)
@@ -152,7 +159,8 @@ def _arms(settings: StudySettings, changes: Changes, beside: Path) -> tuple[Arm,
         arm = _arm(name, ", ".join(places), settings, layers, changes, beside)
         budget = _budget(arm.experiment)
         if not _limits(layers[-1:]) and budgets.setdefault(arm.condition, budget) != budget:
-            raise InputError(f"steps: missing, and '{arm.label}' has another budget; add this key")
+            remedy = "leave out search.generations" if settings.steps else "add the key 'steps'"
+            raise InputError(f"'{arm.label}' has another budget than the first arm; {remedy}")
         arms.append(arm)
     return tuple(arms)
 
@@ -182,6 +190,8 @@ def _arm(
     layers = [{plain_key(key): value for key, value in layer.items()} for layer in layers]
     named = [settings.experiment, *(layer.pop("experiment", None) for layer in layers)]
     with blaming(source):
+        if any("seed" in layer for layer in (*layers, typed)):
+            raise InputError("seed: all arms use the study's seeds; did you mean 'seeds'?")
         data, home = _base(next(filter(None, named[::-1]), None), beside)
         if settings.steps:
             data = overridden(data, {"search.steps": settings.steps})
@@ -194,6 +204,7 @@ def _arm(
     experiment = parse_experiment(data, source, beside=home)
     with blaming(source):
         _check_measure(settings.measure, experiment)
+        _check_stages_end(experiment)
     return Arm(name, condition, experiment)
 
 
@@ -219,9 +230,21 @@ def _of_search(changes: Changes) -> Changes:
 
 
 def _budget(experiment: Experiment) -> tuple[Any, ...]:
-    search = experiment.search.settings
-    episodes = search.generations * search.population * search.episodes
-    return search.steps, None if search.generations == MOST_GENERATIONS else episodes
+    """Return the limits of a whole run: its steps, and the training episodes of all its stages."""
+    searches = [stage.search.settings for stage in experiment.course]
+    episodes = sum(own.generations * own.population * own.episodes for own in searches)
+    return searches[-1].steps, None if searches[-1].generations == MOST_GENERATIONS else episodes
+
+
+def _check_stages_end(experiment: Experiment) -> None:
+    """With a budget in steps, a stage inherits endless generations."""
+    for number, stage in enumerate(experiment.stages, 1):
+        own = stage.search.settings
+        has_own_steps = own.steps != experiment.search.settings.steps
+        if own.generations == MOST_GENERATIONS and not (own.has_target or has_own_steps):
+            raise InputError(
+                f"stage {number}: would use up all the steps; give it search.generations"
+            )
 
 
 def _check_measure(measure: str, experiment: Experiment) -> None:
