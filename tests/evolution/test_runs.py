@@ -18,7 +18,7 @@ from neuromod_evolution import runs
 from neuromod_evolution.evolution import Evolution, controller_of
 from neuromod_evolution.experiment import load_experiment, parse_experiment
 from neuromod_evolution.idleness import idleness
-from neuromod_evolution.progress import read_checkpoint, to_checkpoint
+from neuromod_evolution.progress import Progress, read_checkpoint, to_checkpoint
 from neuromod_evolution.run_folder import RunFolder
 from neuromod_evolution.runs import resume_run, start_run
 
@@ -134,6 +134,14 @@ def test_a_resumed_run_may_go_on_for_longer_but_not_differently(done, tmp_path):
     assert essence(finish(longer, RunFolder(tmp_path).progress(longer))) == essence(finish(longer))
 
 
+def test_a_staged_run_may_go_on_for_as_long_as_its_stage_did(tmp_path):
+    stages, folder = [{"search.generations": 9}], RunFolder(tmp_path)
+    folder.save(small(stages=stages), Progress())
+    assert folder.progress(small({"search.generations": 9}, stages=stages))
+    with pytest.raises(InputError, match=r"stage 1: task\.stem"):
+        folder.progress(small(stages=[{"task.stem": 2}]))
+
+
 def test_a_target_stops_a_run_unless_it_is_told_to_go_on():
     assert finish(small({"search.target_fitness": -100})).generations == 3
     going_on = small({"search.target_fitness": -100, "search.stop_at_target": False})
@@ -203,6 +211,9 @@ def test_an_elite_can_be_picked_from_a_front(cli, tmp_path):
     again = neuromod.evaluate("last.json", episodes=64, workers=1)
     assert again.fitness == pytest.approx(elites.fitness[last], abs=1e-5)
     cli("pick", "run", last + 1, "--out", "other.json").refused("elites.csv")
+    folder = RunFolder("run")  # as when a resumed run is stopped
+    folder.save(folder.experiment(), folder.progress(folder.experiment()))
+    cli("pick", "run", 0, "--out", "other.json").refused("no elites.csv")
 
 
 @pytest.mark.parametrize(

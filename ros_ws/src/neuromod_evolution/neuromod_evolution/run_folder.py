@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,7 @@ class RunFolder:
         return progress
 
     def save(self, experiment: Experiment, progress: Progress) -> None:
+        self.elites_file.unlink(missing_ok=True)  # its rows are those of the old checkpoint
         write_atomically(self.checkpoint_file, to_checkpoint(progress, experiment.as_data()))
         lines = self._history_lines
         lines += map(_csv_line, progress.history[len(lines) - 1 :])
@@ -124,11 +126,13 @@ def _made(path: Path) -> bool:
 def _deciding(experiment: Experiment) -> dict[str, Any]:
     """Return the settings that decide a search's course. When it stops may change."""
     flat: dict[str, Any] = {}
-    for section, content in experiment.as_data().items():
+    for section, content in replace(experiment, stages=()).as_data().items():
         if isinstance(content, dict):
             flat |= {f"{section}.{key}": value for key, value in content.items()}
         else:
             flat[section] = content
+    for number, stage in enumerate(experiment.stages, 1):
+        flat |= {f"stage {number}: {key}": value for key, value in _deciding(stage).items()}
     return {k: v for k, v in flat.items() if k.removeprefix("search.") not in STOPPING_KEYS}
 
 
