@@ -33,6 +33,12 @@ def test_every_task_passes_the_checker(task):
     check_env(gymnasium.make(f"neuromod/{task}-v0").unwrapped)
 
 
+def test_a_task_has_the_robot_that_an_experiment_would_give_it():
+    environment = gymnasium.make("neuromod/tmaze-strict-v0", render_mode=None).unwrapped
+    interface = parse_experiment({"task": "tmaze-strict"}, "plain").problem().blueprint.interface
+    assert environment.observation_names == interface.input_names
+
+
 def test_rewards_sum_to_the_fitness_that_the_engine_gives():
     controller = {"model": "ctrnn", "neurons": 4, "mirrored": True}
     experiment = parse_experiment({"task": "tmaze-light", "controller": controller}, "small")

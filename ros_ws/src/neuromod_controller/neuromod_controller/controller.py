@@ -112,9 +112,9 @@ class Controller:
             "check": {"inputs": inputs.tolist(), "outputs": _shortest(self.respond(inputs))},
         }
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | Path) -> None:
         lines = (f" {json.dumps(key)}: {json.dumps(item)}" for key, item in self.to_data().items())
-        write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+        write_atomically(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
 
     @classmethod
     def from_data(cls, data: dict[str, Any], source: object) -> "Controller":

@@ -164,9 +164,14 @@ def means_of(outcomes: Outcomes, names: Sequence[str]) -> NDArray[np.float64]:
     return np.stack([row.mean(axis=1, dtype=float) for row in rows], axis=1)
 
 
+def earnings(outcomes: Outcomes) -> NDArray[np.float32]:
+    """Return what searches maximise: the shaped fitness, if the task has one."""
+    return outcomes.get("shaped", outcomes["fitness"])
+
+
 def scores_of(outcomes: Outcomes, scoring: str) -> Scores:
     """Return one score for each genome. One that is not a number loses to all others."""
-    earned = outcomes.get("shaped", outcomes["fitness"])
+    earned = earnings(outcomes)
     if scoring == "mean":
         scores = earned.mean(axis=1, dtype=np.float64)
     else:

@@ -11,20 +11,20 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from neuromod_core.errors import InputError
-from neuromod_core.files import read_yaml
 from neuromod_evolution.experiment import (
-    EXPERIMENTS,
     Experiment,
     Overrides,
     load_experiment,
     parse_experiment,
 )
 from neuromod_evolution.gym.worlds import Worlds
+from neuromod_evolution.search import earnings
 from neuromod_evolution.seeds import Purpose
 from sim_world.tasks import TASKS
 
 Numbers = NDArray[np.float32]
 MOST_ENVIRONMENTS = 100_000
+_ROBOTS = {"barn": "jackal", "navigate": "turtlebot3-burger"}  # these tasks need a lidar
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -42,8 +42,15 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 
     def __init__(
-        self, task: str | Path, num_envs: int = 16, overrides: Overrides = (), unseen: bool = False
+        self,
+        task: str | Path,
+        num_envs: int = 16,
+        overrides: Overrides = (),
+        unseen: bool = False,
+        render_mode: None = None,
     ) -> None:
+        if render_mode is not None:  # libraries that ask for pictures try again after this error
+            raise TypeError("render_mode: these environments draw nothing; leave it out")
         if not 1 <= num_envs <= MOST_ENVIRONMENTS:
             raise InputError(f"num_envs: should be from 1 to {MOST_ENVIRONMENTS:,}, got {num_envs}")
         self.num_envs, self._worlds = num_envs, Worlds(_experiment(task, overrides), num_envs)
@@ -75,7 +82,7 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
         if restarted.any():
             self._begin(restarted)
         observations, (over, late, events), outcomes = self._worlds.observe()
-        earned = np.where(restarted, 0, outcomes.get("shaped", outcomes["fitness"]).astype(float))
+        earned = np.where(restarted, 0, earnings(outcomes).astype(float))
         rewards, self._earned = np.where(restarted, 0, earned - self._earned), earned
         self._ended = over > 0
         truncated = self._ended & (late > 0)
@@ -100,8 +107,14 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
 class TaskEnv(gymnasium.Env[Any, Any]):
     """One episode at a time. See `TaskVectorEnv`."""
 
-    def __init__(self, task: str | Path, overrides: Overrides = (), unseen: bool = False) -> None:
-        self._vector = vector = TaskVectorEnv(task, 1, overrides, unseen)
+    def __init__(
+        self,
+        task: str | Path,
+        overrides: Overrides = (),
+        unseen: bool = False,
+        render_mode: None = None,
+    ) -> None:
+        self._vector = vector = TaskVectorEnv(task, 1, overrides, unseen, render_mode)
         self.observation_names = vector.observation_names
         self.observation_space = vector.single_observation_space
         self.action_space = vector.single_action_space
@@ -124,14 +137,10 @@ def _first(info: dict[str, Any]) -> dict[str, Any]:
 
 
 def _experiment(name: str | Path, overrides: Overrides) -> Experiment:
-    """A task by itself gets the robot of its first shipped experiment, and that task's defaults."""
+    """Return the experiment of this name, or else one with all of this task's defaults."""
     if name not in TASKS.names():
         return load_experiment(name, overrides)
-    shipped = (
-        read_yaml(EXPERIMENTS.find(own)) for own in EXPERIMENTS.names() if own.startswith(name)
-    )
-    robot = next((data["robot"] for data in shipped if "robot" in data), "khepera")
-    return parse_experiment({"task": name, "robot": robot}, name, overrides)
+    return parse_experiment({"task": name, "robot": _ROBOTS.get(name, "khepera")}, name, overrides)
 
 
 def register_tasks() -> None:
