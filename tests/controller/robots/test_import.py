@@ -117,6 +117,11 @@ def test_odd_wheels(imported, oddity):
     assert (*wheels_of(result), result.robot.skid, result.robot.axle_x_m) == (0.05, 0.3, 1, 0)
 
 
+def test_an_infinite_joint_limit_is_no_limit(imported):
+    result = imported(axle().replace("</joint>", '<limit velocity="inf"/></joint>'))
+    assert any("no top speed" in note for note in result.assumptions)
+
+
 def test_a_car_and_a_wheel_of_unknown_size_are_refused(cli, tmp_path):
     for parts, word in [
         (axle() + on_pivots("knuckle", "revolute", 0), "steers"),

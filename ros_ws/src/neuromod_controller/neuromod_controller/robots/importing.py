@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from neuromod_controller.robots.packages import Packages
 from neuromod_controller.robots.plugins import DrivePlugin
 from neuromod_controller.robots.urdf import Description, numbers
 from neuromod_controller.robots.wheels import Wheels, find_wheels
-from neuromod_core.errors import blaming
+from neuromod_core.errors import InputError, blaming
 from neuromod_core.robot import Robot
 from neuromod_core.settings import validate
 
@@ -86,9 +87,9 @@ def _mass_kg(description: Description, wheels: Wheels, notes: list[str]) -> floa
 
 def _limits(wheels: Wheels, plugin: DrivePlugin, notes: list[str]) -> dict[str, float]:
     wheel = wheels.links[0]
-    with blaming(f"joint {wheel.joint_name}"):
-        rates = [numbers(wheel.joint.find("limit"), "velocity", "0")[0]]
-    rates.append(plugin.top_rate_radps(wheel.joint_name) or 0)
+    rates = [plugin.top_rate_radps(wheel.joint_name) or 0]
+    with suppress(InputError):  # such as velocity="inf", for no limit
+        rates.append(numbers(wheel.joint.find("limit"), "velocity", "0")[0])
     speeds = [plugin.speed_mps or 0, *(rate * wheels.radius_m for rate in rates)]
     speed_mps = min((speed for speed in speeds if 0.02 <= speed <= _FASTEST_MPS), default=None)
     if speed_mps is None:
