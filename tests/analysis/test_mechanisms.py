@@ -7,7 +7,7 @@ import pytest
 
 from neuromod_analysis.inspection.analysis import analyze_in
 from neuromod_analysis.inspection.answers import answers, listed
-from neuromod_analysis.inspection.lesions import Lesion, run_lesions
+from neuromod_analysis.inspection.lesions import Lesion, judged, run_lesions
 from neuromod_analysis.inspection.survey import QUICK
 from neuromod_controller.controller import Controller
 from neuromod_core.interface import Signal
@@ -89,6 +89,12 @@ def test_one_latch_neuron_is_named_and_its_echo_is_not():
     assert "It does not oscillate" in said["Dynamics"]
     assert "2 stable nodes and 1 saddle" in said["Dynamics"]
     assert analysis.attractors.echo == 6  # the next cue overwrites any past
+
+
+@pytest.mark.parametrize(("episodes", "verdict"), [(16, "unclear"), (32, "spare")])
+def test_a_few_unharmed_episodes_do_not_show_that_a_part_is_spare(episodes, verdict):
+    outcomes = dict.fromkeys(("fitness", "success"), np.ones((2, episodes)))
+    assert judged([Lesion("neuron", "neuron 0", {})], outcomes)[0].verdict == verdict
 
 
 def test_a_leaky_memory_is_a_fading_trace():

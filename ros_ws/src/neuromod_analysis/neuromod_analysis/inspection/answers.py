@@ -82,7 +82,8 @@ def _modulation(analysis: Analysis) -> str:
     if analysis.untested["modulation"]:
         return f"Its {noun} is active, but episodes are too long to try doing without."
     if not tried:
-        return f"It does not use its {noun}, which never becomes active."
+        watched = f"the {len(analysis.survey.seeds)} episodes watched"
+        return f"Its {noun} was never seen active in {watched}, so there was none to switch off."
     by_label = {damage.label: damage for damage in tried}
     off, steady = by_label[MODULATION_OFF], by_label[MODULATION_STEADY]
     evidence = f"with {noun} off, {_change(analysis, off)}"
@@ -161,12 +162,13 @@ def _rhythms(attractors: Attractors) -> str:
     shares = {kind: sum(n for one, n in rhythms.items() if one.kind == kind) for kind in verbs}
     kinds = sorted(filter(shares.__getitem__, shares), key=lambda kind: -shares[kind])
     if len(kinds) == 1:
-        text = f"Whenever its inputs are held still, it {verbs[kinds[0]]}."
+        text = f"In every trial with its inputs held still, it {verbs[kinds[0]]}."
     else:
         parts = [f"{verbs[kind]} ({shares[kind]:.0%})" for kind in kinds]
         text = f"With its inputs held still at a random moment, it {listed(parts, last='or')}."
     if not periods:
-        return text if shares["irregular"] else f"It does not oscillate. {text}"
+        is_calm = not shares["irregular"] and not shares["drifting"]  # a drift may be a slow cycle
+        return f"It does not oscillate by itself. {text}" if is_calm else text
     who = listed([f"neuron {number}" for number in attractors.oscillators]) or "the outputs"
     share = attractors.moves_outputs
     reach = "reaches the outputs" if share else "never reaches the outputs"

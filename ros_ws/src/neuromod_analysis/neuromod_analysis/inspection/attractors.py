@@ -100,9 +100,9 @@ def _echo(bank: Bank, survey: Survey, states: Array, tolerance: float) -> int | 
     bank.state = states
     episode, outputs = survey.seen.inputs[survey.running[:, 0], 0], []
     stride = np.diff(survey.steps).max(initial=1)
-    for step in range(ECHO_STEPS):
+    for step in range(int(1.1 * ECHO_STEPS)):  # a difference may pass through zero
         bank.think(episode[step // stride % len(episode)])
         outputs.append(bank.look().outputs)
     apart = np.ptp(np.nan_to_num(outputs), axis=1).max(1) > max(tolerance, _ALIKE)
     steps = int(np.flatnonzero(apart).max(initial=-1)) + 1
-    return steps if steps < 0.9 * ECHO_STEPS else None
+    return steps if steps <= ECHO_STEPS else None

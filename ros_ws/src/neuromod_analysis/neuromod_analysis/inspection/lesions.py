@@ -191,9 +191,10 @@ def judged(lesions: Sequence[Lesion], outcomes: Outcomes) -> list[Damage]:
     means = fitness.mean(1)
     scales = np.array([max(abs(means[0]), means[0] - means.min(), 1e-12), 1])
     tests, damages = Counter(one.kind for one in lesions), []
+    unseen = 1 - 0.05 ** (1 / success.shape[1])  # a share of episodes that so many can all miss
     for number, (kind, label, _) in enumerate(lesions, 1):
         losses = np.array([fitness[0] - fitness[number], success[0] - success[number]])
-        loss, margins = losses.mean(1), margin(losses)
+        loss, margins = losses.mean(1), np.maximum(margin(losses), [0, unseen])
         if ((loss >= NOTICEABLE * scales) & (loss > margin(losses, 2 * tests[kind]))).any():
             verdict = "matters"
         else:

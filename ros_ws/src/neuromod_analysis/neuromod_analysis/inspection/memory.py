@@ -167,8 +167,8 @@ def _lifetime(bank: Bank, moment: Moment, holders: list[Site]) -> int | None:
     usual = np.median(look.inputs[running], axis=0)
     members = (look.cue[:, 0] == np.unique(look.cue[running, 0])[:, None]) & running
     averaging, gaps, stride = members / members.sum(1, keepdims=True), [], 5
-    for _ in range(ALONE_STEPS // stride + 1):
+    for _ in range(int(1.1 * ALONE_STEPS) // stride):
         gaps.append(np.linalg.norm(np.ptp(averaging @ np.nan_to_num(bank.state[:, cells]), axis=0)))
         bank.think(usual, stride)
     last = int(np.flatnonzero(np.greater_equal(gaps, gaps[0] / 4)).max())
-    return None if last > 0.9 * len(gaps) else (last + 1) * stride
+    return None if last * stride >= ALONE_STEPS else (last + 1) * stride
