@@ -1,5 +1,6 @@
 """The `neuromod` program. Exit status: 0 done, 2 bad input, 1 anything else."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
@@ -102,4 +103,9 @@ def _fail(message: str, status: int) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Imports and tracing make many objects and little garbage. Looking for it, all along and again
+    # at exit, would take a tenth of a short command's time.
+    gc.set_threshold(20_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
