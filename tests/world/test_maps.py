@@ -37,7 +37,8 @@ def nav2(tmp_path):
         ({"free_thresh": 0.25}, [X, U, U, U, F]),
         ({"free_thresh": 0.5}, [X, U, F, U, F]),
         ({"negate": "true"}, [F, U, U, X, X]),
-        ({"mode": "Scale"}, [X, F, F, F, F]),
+        ({"mode": "Scale"}, [X, F, F, U, F]),
+        ({"mode": "scale", "free_thresh": 0}, [X, F, F, F, F]),
         ({"mode": "raw", "negate": 1}, [F, X, U, U, U]),
         ({"image": "/home/someone/map.pgm", "saved_by": "a tool"}, [X, U, U, U, F]),
     ],
@@ -53,7 +54,14 @@ def test_the_top_row_of_the_image_is_the_last_of_the_grid(nav2):
 def test_colour_transparency_and_sixteen_bits(nav2):
     colours = np.array([[[255, 255, 255, 255], [255, 255, 255, 254], [0, 0, 200, 255]]], np.uint8)
     assert load_map(nav2(colours, ".png")).cells.tolist() == [[F, U, X]]
-    assert load_map(nav2(GREYS.astype(np.uint16) * 257, ".png")).cells.tolist() == [[X, U, U, U, F]]
+    for factor in (256, 257):
+        path = nav2(GREYS.astype(np.uint16) * factor, ".png", free_thresh=0.25)
+        assert load_map(path).cells.tolist() == [[X, U, U, U, F]]
+
+
+def test_unexplored_space_stays_unknown_in_a_negated_map(nav2):
+    path = nav2(255 - GREYS, negate=1, free_thresh=0.25)
+    assert load_map(path).cells.tolist() == [[X, U, U, U, F]]
 
 
 def test_an_ascii_image_with_comments(nav2):

@@ -37,14 +37,20 @@ class MapFile(Settings):
             notes.append(f"{self.image} is missing, so {image} stands in for it")
         if self._would_free_the_unknown():
             notes.append(
-                f"grey {UNKNOWN_GREY} stays unknown, although free_thresh would make it free; "
-                "paint it white if it is"
+                f"grey {self._unknown_grey} stays unknown, although free_thresh would make it "
+                f"free; paint it {'black' if self.negate else 'white'} if it is"
             )
         return notes
 
+    @property
+    def _unknown_grey(self) -> int:
+        return 255 - UNKNOWN_GREY if self.negate else UNKNOWN_GREY
+
     def _would_free_the_unknown(self) -> bool:
         darkness = (255 - UNKNOWN_GREY) / 255
-        return self.mode == "trinary" and not self.negate and darkness <= self.free_thresh
+        if self.mode == "scale":  # the server rounds what is just past the threshold down to 0
+            darkness -= 0.001
+        return self.mode != "raw" and darkness <= self.free_thresh
 
     def cell_of_grey(self) -> Cells:
         """Return what each grey level from 0 to 255 means, by the map server's rules."""
@@ -56,7 +62,7 @@ class MapFile(Settings):
         rules = [darkness <= self.free_thresh, darkness >= self.occupied_thresh]
         cells = np.select(rules, [FREE, OCCUPIED], between).astype(np.uint8)
         if self._would_free_the_unknown():
-            cells[UNKNOWN_GREY] = UNKNOWN
+            cells[self._unknown_grey] = UNKNOWN
         return cells
 
 
@@ -87,7 +93,7 @@ def _pixels(image_path: Path, path: Path) -> tuple[NDArray[np.uint8], NDArray[np
             if image.has_transparency_data:
                 is_opaque = np.asarray(image.convert("RGBA").getchannel("A")) == 255
             if image.mode.startswith("I"):  # 16 bits
-                return (np.asarray(image) // 257).astype(np.uint8), is_opaque
+                return (np.asarray(image) >> 8).astype(np.uint8), is_opaque
             if image.mode == "L":
                 return np.asarray(image), is_opaque
             total = np.asarray(image.convert("RGB")).sum(axis=2, dtype=np.uint16)
