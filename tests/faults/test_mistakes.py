@@ -7,14 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from neuromod_controller.controller import CHAMPIONS
+from neuromod_controller.controller import CHAMPIONS, load_controller
 from neuromod_core.errors import InputError
 from neuromod_core.files import parse_yaml
 from neuromod_core.robot import load_robot
 from neuromod_evolution.experiment import EXPERIMENTS, load_experiment, parse_experiment
+from neuromod_evolution.pairing import experiment_of
 from neuromod_evolution.progress import read_checkpoint
 
 NAME = "tmaze-light-ctrnn"
+SHORT = "--out=run", "--set=search.generations=1"
 
 
 @pytest.mark.parametrize(
@@ -62,19 +64,24 @@ def test_a_new_base_replaces_a_robot_that_is_written_out_in_full():
         ("{mutation-rate: 0.1, mutation_rate: 0.5}", "given twice"),
         ("- &a0 []\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(500)), "too deeply"),
         ("&a [*a]", "too deeply"),
+        ("task:\n\tname: avoid", "line 2: a tab"),
     ],
-    ids=["two spellings", "deep aliases", "endless"],
+    ids=["two spellings", "deep aliases", "endless", "tab"],
 )
 def test_yaml_that_has_no_one_plain_meaning_is_refused(text, words):
     with pytest.raises(InputError, match=words):
         parse_yaml(text, "mine.yaml")
 
 
-def test_an_input_whose_twin_is_missing_is_refused(cli):
+def test_an_interface_that_does_not_hang_together_is_refused(cli):
     data = json.loads(CHAMPIONS.find(NAME).read_text())
     data["interface"]["inputs"][0]["twin"] = "nobody"
     Path("mine.json").write_text(json.dumps(data))
     cli("evaluate", "mine.json").refused("interface.inputs", "nobody")
+    data = json.loads(CHAMPIONS.find(NAME).read_text())
+    data["interface"]["drive"] = None
+    Path("mine.json").write_text(json.dumps(data))
+    cli("evaluate", "mine.json").refused("interface.drive")
 
 
 def test_a_checkpoint_whose_index_hides_its_last_arrays_is_refused(root, tmp_path):
@@ -84,6 +91,21 @@ def test_a_checkpoint_whose_index_hides_its_last_arrays_is_refused(root, tmp_pat
     (tmp_path / "checkpoint.npz").write_bytes(content)
     with pytest.raises(InputError, match="damaged"):
         read_checkpoint(tmp_path / "checkpoint.npz")
+
+
+def test_a_run_does_not_carry_on_with_an_edited_model(cli):
+    assert cli("new", "model", "mine.py").status == 0
+    assert cli("evolve", NAME, *SHORT, "--set=controller=./mine.py:Mine").status == 0
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("(1, 100)", "(1, 50)"))
+    cli("resume", "run").refused("mine.py has changed", "start=run")
+
+
+def test_a_champion_is_scored_as_its_run_did_and_without_its_stages(cli):
+    changes = "engine.every_beam=true", "stages=[{engine.every_beam: false}]"
+    assert cli("evolve", NAME, *SHORT, *(f"--set={change}" for change in changes)).status == 0
+    champion = load_controller("run")
+    assert experiment_of(champion, "run").engine.settings.every_beam
+    assert cli("evaluate", "run", "--engine=pybullet", "--episodes=1", "--workers=1").status == 0
 
 
 def test_the_version_is_that_of_the_distribution(cli, root):

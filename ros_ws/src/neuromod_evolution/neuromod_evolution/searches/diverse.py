@@ -9,12 +9,12 @@ from pydantic import Field
 from neuromod_controller.genome import Genomes
 from neuromod_evolution.engine import Outcomes
 from neuromod_evolution.search import Names, Scores, means_of, own_outcomes
-from neuromod_evolution.searches.genetic import Ga, GaSettings
+from neuromod_evolution.searches.genetic import ElitistSearch, ElitistSettings
 
 MOST_REMEMBERED = 5000  # behaviours; the oldest are forgotten
 
 
-class NoveltySettings(GaSettings):
+class NoveltySettings(ElitistSettings):
     behaviour: Names = ()
     """The outcomes that describe what a genome does; by default, all of the task's own."""
     neighbours: int = Field(15, ge=1, le=1000)
@@ -26,7 +26,7 @@ class NoveltySettings(GaSettings):
         return {"behaviour": self.behaviour}
 
 
-class Novelty(Ga):
+class Novelty(ElitistSearch):
     """Novelty search: breed from the genomes that behave least like the rest (Risi et al. 2010).
 
     A behaviour holds each outcome's mean over episodes, trial by trial if the task gives that.
@@ -67,7 +67,7 @@ class Novelty(Ga):
         return self.state["breeders"]
 
 
-class Nsga2Settings(GaSettings):
+class Nsga2Settings(ElitistSettings):
     population: int = Field(100, ge=2, le=5000)
     """Genomes evaluated in each generation: the survivors and their children."""
     elite: float = Field(0.5, gt=0, lt=1)
@@ -79,7 +79,7 @@ class Nsga2Settings(GaSettings):
         return {"objectives": tuple(self.objectives)}
 
 
-class Nsga2(Ga):
+class Nsga2(ElitistSearch):
     """NSGA-II: keep the best trade-offs between several outcomes (Deb et al. 2002).
 
     Genomes rank by Pareto front, and within one by the room around them. Departures: survivors are

@@ -12,18 +12,15 @@ from neuromod_evolution.mutation import MutatingSearch, MutationSettings, redraw
 from neuromod_evolution.search import Scores
 
 
-class GaSettings(MutationSettings):
+class ElitistSettings(MutationSettings):
     elite: float = Field(0.2, gt=0, lt=1)
     """The share that survives, is tested again and breeds."""
-    memory: float = Field(0, ge=0, lt=1)
-    """How much of its own or its parent's earlier standing counts beside a genome's new score."""
 
 
-class Ga(MutatingSearch):
-    """Keep the best fifth, test them again, and fill the population with their mutants."""
+class ElitistSearch(MutatingSearch):
+    """A search whose survivors fill the next population with their mutants."""
 
-    name = "ga"
-    settings: GaSettings
+    settings: ElitistSettings
 
     def ask(self, rng: np.random.Generator) -> Genomes:
         count = self.settings.population
@@ -35,16 +32,28 @@ class Ga(MutatingSearch):
         self.mutate(genomes[len(elite) :], rng)
         return genomes
 
+    def breeders(self) -> NDArray[np.intp]:
+        """Return the positions of the genomes in `state`, those to breed from first."""
+        return self.order()
+
+
+class GaSettings(ElitistSettings):
+    memory: float = Field(0, ge=0, lt=1)
+    """How much of its own or its parent's earlier standing counts beside a genome's new score."""
+
+
+class Ga(ElitistSearch):
+    """Keep the best fifth, test them again, and fill the population with their mutants."""
+
+    name = "ga"
+    settings: GaSettings
+
     def tell(
         self, genomes: Genomes, scores: Scores, outcomes: Outcomes, rng: np.random.Generator
     ) -> None:
         if self.state and (memory := self.settings.memory):
             scores = memory * self.state["scores"][self._parents] + (1 - memory) * scores
         super().tell(genomes, scores, outcomes, rng)
-
-    def breeders(self) -> NDArray[np.intp]:
-        """Return the positions of the genomes in `state`, those to breed from first."""
-        return self.order()
 
 
 class TournamentSettings(MutationSettings):

@@ -1,4 +1,4 @@
-"""Searches that keep the best genome for every kind of behaviour."""
+"""Searches that keep a good genome for every kind of behaviour."""
 
 from typing import Any
 
@@ -74,7 +74,8 @@ class CmaMae(ArchiveSearch, Cma):
     """CMA-MAE: CMA-ES climbs the gain over each cell's threshold (Fontaine and Nikolaidis 2023).
 
     When no sample gains, it starts again from a random elite. Departures: there is one emitter,
-    and the lowest threshold lies just under the first generation's worst score.
+    the lowest threshold lies just under the first generation's worst score, and there is no second
+    archive of records: a cell holds the latest genome to pass its threshold.
     """
 
     name = "cma-mae"
