@@ -1,11 +1,10 @@
-# PyBullet's wheels stop at Python 3.11; a later Python compiles it, which takes minutes.
-# A sourced ROS 2 is used as it is, with its own Python. Otherwise ROS comes from wheels,
-# which exist for Linux on x86-64 alone.
+# A sourced ROS 2 is used as it is, with its own Python. Otherwise ROS comes from wheels, which
+# exist for Linux on x86-64 alone, and up to the Python of .python-version: uv finds or fetches it.
 ifdef ROS_DISTRO
   PYTHON ?= /usr/bin/python3
   VENV_OPTIONS := --system-site-packages
 else
-  PYTHON ?= $(shell python3.11 -c 'import sys; print(sys.executable)' 2>/dev/null || echo python3)
+  PYTHON ?= $(shell cat .python-version)
   ifeq ($(shell uname -sm),Linux x86_64)
     ROS := ,ros
     ROS_DEV := ,ros-dev
@@ -13,7 +12,8 @@ else
 endif
 
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --constraint constraints.txt
+UV := .venv/uv/bin/uv
+INSTALL := $(UV) pip install --quiet --python .venv --compile-bytecode --constraint constraints.txt
 RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 
 .PHONY: demo test lint install bench docs pins
@@ -45,17 +45,21 @@ docs: install
 	$(BIN)/python docs/generate.py
 	$(BIN)/mkdocs build --strict
 
-pins: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --python-version 3.11 \
+pins: $(BIN)/python
+	$(UV) pip compile --quiet pyproject.toml --all-extras --upgrade --python .venv \
 	  --no-header --no-annotate --output-file constraints.txt
 
-$(BIN)/uv:
-	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV_OPTIONS) .venv
-	$(BIN)/python -m pip install --quiet uv
+$(UV):
+	python3 -m venv .venv/uv
+	.venv/uv/bin/pip install --quiet uv
+
+$(BIN)/python: | $(UV)
+	$(UV) venv --quiet --seed --allow-existing --python $(PYTHON) $(VENV_OPTIONS) .venv
 
 .venv/.demo: EXTRAS := pybullet$(ROS)
 .venv/.dev: EXTRAS := pybullet,dask,gym,ribs,dev$(ROS)$(ROS_DEV)
 .venv/.bench: EXTRAS := pybullet,dask,gym,ribs,dev,bench$(ROS)$(ROS_DEV)
-.venv/.demo .venv/.dev .venv/.bench: pyproject.toml constraints.txt | $(BIN)/uv
+.venv/.demo .venv/.dev .venv/.bench: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing. The first time, PyBullet is compiled, which takes some minutes."
 	$(INSTALL) --editable ".[$(EXTRAS)]"
 	@touch $@
