@@ -3,14 +3,17 @@
 ranges ─► sectors ─► scaling ─► (the model) ─► (v, ω) ─► limits ─► brake
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
 
 from neuromod_core.beams import Beams, usable_ranges
 from neuromod_core.brake import braked, reaction_time_s
-from neuromod_core.interface import Drive, Interface
+from neuromod_core.front_ends import edge_strength, rule_holds
+from neuromod_core.interface import Drive, Edges, Interface, Rule, Sector
 from neuromod_core.lanes import Part, Value, clip, concatenate, maximum, state, where
+from neuromod_core.robot import Robot
 
 
 class Event(IntEnum):
@@ -47,13 +50,20 @@ class Chain(Part):
     def sense(self) -> None:
         interface = self.interface
         commands = interface.last_commands
-        names = [item.name for item in (*interface.sectors, *interface.signals, *commands)]
+        sectors, signals, robot = interface.sectors, self.ports.signals, interface.robot
+        rules = [item for item in interface.inputs if isinstance(item, Rule)]
+        pools = [item for item in interface.inputs if isinstance(item, Edges)]
+        names = [item.name for item in (*sectors, *interface.signals, *commands, *rules, *pools)]
+        gaps_m = sector_gaps_m(self.ports.ranges, self.beams, sectors, robot) if sectors else None
+        pixels = signals[len(signals) - len(interface.pixels) :]
         wheels = self._last_wheels_mps() * (1 / interface.robot.max_speed_mps)
         gathered = concatenate(
             [
-                self._proximity() if interface.sectors else [],
-                self.ports.signals,
+                [] if gaps_m is None else self._proximity(gaps_m),
+                signals,
                 *(wheels[int(item.wheel == "right")] for item in commands),
+                *(rule_holds(rule, sectors, gaps_m) for rule in rules),
+                *(edge_strength(pool, pixels) for pool in pools),
             ]
         )
         self.inputs = gathered[[names.index(name) for name in interface.input_names]]
@@ -61,10 +71,8 @@ class Chain(Part):
     def _last_wheels_mps(self) -> Value:
         return where(self.ports.event > 0, 0, self.wheels_mps)
 
-    def _proximity(self) -> Value:
-        sectors, beams = self.interface.sectors, self.beams
-        gaps = usable_ranges(self.ports.ranges, beams) - beams.to_rim_m(self.interface.robot)
-        nearest = gaps[beams.members(sectors)].min()
+    def _proximity(self, nearest: Value) -> Value:
+        sectors = self.interface.sectors
         closeness = clip(1 - nearest * np.array([1 / sector.reach_m for sector in sectors]), 0, 1)
         is_fine = np.array([sector.halving_m is not None for sector in sectors])
         if not is_fine.any():
@@ -104,6 +112,12 @@ class Chain(Part):
         most = robot.acceleration_mps2 * self.interface.period_s
         left, right = before + change * (most / maximum(abs(change).max(), most))
         return (left + right) * 0.5, (right - left) * (1 / track_m)
+
+
+def sector_gaps_m(ranges: Value, beams: Beams, sectors: Sequence[Sector], robot: Robot) -> Value:
+    """Return how far from the robot's rim the nearest thing in each sector is."""
+    gaps = usable_ranges(ranges, beams) - beams.to_rim_m(robot)
+    return gaps[..., beams.members(sectors)].min()
 
 
 def _twist(outputs: Value, drive: Drive) -> tuple[Value, Value]:

@@ -50,6 +50,26 @@ class Pixel(Signal):
     """The tangents of its angles to the left and up; null if the controller's genes place it."""
     field_deg: float = Field(default=40, gt=0, le=150)
     """The width of the circle within which they place it."""
+    dead: bool = False
+    """It always reads 0."""
+
+
+class Rule(NamedInput):
+    """1 if all, or any, of some statements about the gaps in sectors are true; otherwise 0."""
+
+    source: Literal["rule"] = "rule"
+    needs: Literal["all", "any"] = "all"
+    terms: tuple[tuple[str, Literal["<", ">"], float], ...] = Field(min_length=1)
+    """Each is a sector's name, a sign, and metres from the robot's rim."""
+
+
+class Edges(NamedInput):
+    """The mean, over some cells, of how much a centre differs in brightness from its surround."""
+
+    source: Literal["edges"] = "edges"
+    gain: float = 1
+    cells: tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]
+    """Per cell, the numbers of the pixels of its centre, and those of its surround."""
 
 
 class LastCommand(NamedInput):
@@ -72,7 +92,9 @@ class Guidance(Settings):
     """Within this distance, the goal is reached."""
 
 
-Input = Annotated[Sector | Signal | Goal | Pixel | LastCommand, Field(discriminator="source")]
+Input = Annotated[
+    Sector | Signal | Goal | Pixel | LastCommand | Rule | Edges, Field(discriminator="source")
+]
 
 
 class Drive(Settings):
@@ -91,6 +113,8 @@ class Interface(Settings):
 
     period_s: float = Field(gt=0)
     inputs: tuple[Input, ...] = Field(max_length=4096)
+    raw: tuple[Input, ...] = Field((), max_length=4096)
+    """Sectors and pixels that the model sees only through `Rule` and `Edges` inputs."""
     outputs: tuple[str, ...] = ("left", "right")
     drive: Drive | None = None
     """Null for a task without a body, whose commands are the outputs themselves."""
@@ -115,16 +139,16 @@ class Interface(Settings):
 
     @property
     def sectors(self) -> list[Sector]:
-        return [item for item in self.inputs if isinstance(item, Sector)]
+        return [item for item in (*self.inputs, *self.raw) if isinstance(item, Sector)]
 
     @property
     def signals(self) -> list[Signal]:
-        return [item for item in self.inputs if isinstance(item, Signal)]
+        return [item for item in (*self.inputs, *self.raw) if isinstance(item, Signal)]
 
     @property
     def pixels(self) -> list[Pixel]:
         """They come last among the signals."""
-        return [item for item in self.inputs if isinstance(item, Pixel)]
+        return [item for item in (*self.inputs, *self.raw) if isinstance(item, Pixel)]
 
     @property
     def placed_pixels(self) -> list[Pixel]:

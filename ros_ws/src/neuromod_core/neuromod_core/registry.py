@@ -12,7 +12,7 @@ from functools import reduce
 from importlib import import_module
 from inspect import get_annotations, isfunction, signature
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
+from typing import Any, ClassVar, get_type_hints
 
 from neuromod_core.errors import InputError, RuleError, suggest
 from neuromod_core.plugins import Plugin, install, loaded_module, parse_reference, plugin_of
@@ -78,10 +78,7 @@ def _check_declaration(kind: type[Named]) -> None:
                 raise RuleError(f"{name}() must take ({', '.join(given)}){remedy}") from None
 
 
-N = TypeVar("N", bound=Named)
-
-
-class Registry(Generic[N]):
+class Registry[N: Named]:
     """The subclasses of `base` that set a `name` in one package, and those of entry points."""
 
     def __init__(self, noun: str, base: type[N], package: str) -> None:

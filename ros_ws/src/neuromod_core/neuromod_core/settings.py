@@ -1,7 +1,7 @@
 """Checked settings, and their errors as one line that names the file, the key and the remedy."""
 
 from types import UnionType
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -15,8 +15,6 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from neuromod_core.errors import InputError, suggest
-
-S = TypeVar("S", bound=BaseModel)
 
 
 def problem_at(key: str, message: str) -> PydanticCustomError:
@@ -77,7 +75,7 @@ class Settings(BaseModel):
         return self.model_dump(mode="json")
 
 
-def validate(kind: type[S], data: Any, source: object, section: str = "") -> S:
+def validate[S: BaseModel](kind: type[S], data: Any, source: object, section: str = "") -> S:
     """Check `data`, found in the file `source` under the key `section`."""
     try:
         return kind.model_validate(data)

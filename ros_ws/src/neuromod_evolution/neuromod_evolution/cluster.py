@@ -123,5 +123,5 @@ def evaluate_chunk(experiment: Experiment, key: str, genomes: Genomes, seeds: Se
         while _engines:
             _engines.popitem()[1].close()
         problem = experiment.problem()
-        _engines[key] = experiment.open_engine(problem, problem.blueprint.space(), 1)
+        _engines[key] = experiment.open_engine(problem, experiment.space(), 1)
     return _engines[key].evaluate(genomes, seeds)

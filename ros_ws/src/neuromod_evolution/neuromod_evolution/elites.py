@@ -33,7 +33,7 @@ def elite_of(folder: RunFolder, number: int) -> Controller:
         raise InputError(
             f"{folder.path}: holds no elites.csv; give a run of map-elites, cma-mae or nsga2"
         )
-    search = experiment.open_search(experiment.problem().blueprint.space(), progress)
+    search = experiment.open_search(experiment.space(), progress)
     elites = search.elites()
     if elites is None or not 0 <= number < len(elites):
         raise InputError(f"{folder.elites_file}: no elite {number}; choose from its first column")

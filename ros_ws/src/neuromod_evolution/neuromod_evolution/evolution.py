@@ -9,6 +9,7 @@ import numpy as np
 
 from neuromod_controller.controller import Controller
 from neuromod_controller.genome import Genomes, genes_of
+from neuromod_development.encoding import Embryo
 from neuromod_evolution.cluster import ClusterEngine
 from neuromod_evolution.engine import Outcomes
 from neuromod_evolution.experiment import Experiment
@@ -29,7 +30,9 @@ def champion_of(experiment: Experiment, progress: Progress) -> Controller:
 
 def controller_of(experiment: Experiment, genome: Genomes, origin: dict[str, Any]) -> Controller:
     blueprint = experiment.problem().blueprint
-    space = blueprint.space()
+    space = experiment.space()
+    if isinstance(space, Embryo):  # from which it can be grown again
+        origin = origin | {"genome": genome.tolist()}
     genes = genes_of(space, genome, blueprint.build(space.sizes(genome[None])[0]))
     return Controller(blueprint, genes, experiment.as_data(), origin)
 
@@ -52,7 +55,7 @@ class Evolution:
     def _open_stage(self) -> None:
         self.stage = stage = self.experiment.course[self.progress.stage.number]
         self.settings, self.problem = stage.search.settings, stage.problem()
-        self.space = self.problem.blueprint.space()
+        self.space = stage.space()
         self.search = stage.open_search(self.space, self.progress)
         self.engine = (
             stage.open_engine(self.problem, self.space, self._workers)

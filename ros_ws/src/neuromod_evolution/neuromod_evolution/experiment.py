@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -20,6 +20,11 @@ from neuromod_core.plugins import Plugin, load_mentioned, plugin_of
 from neuromod_core.registry import Named, Registry
 from neuromod_core.robot import ROBOTS, Robot, load_robot
 from neuromod_core.settings import Settings, check_version, merged, plain_key, validate
+from neuromod_development.encoding import Embryo, Scheme
+from neuromod_development.encodings import ENCODINGS
+from neuromod_development.front_end import FrontEnd
+from neuromod_development.front_ends import FRONT_ENDS
+from neuromod_evolution.developing import DevelopingEngine
 from neuromod_evolution.engine import Engine
 from neuromod_evolution.engines import ENGINES
 from neuromod_evolution.gym.foreign import GymTask
@@ -34,7 +39,6 @@ EXPERIMENTS = Shelf("experiment", Path(__file__).parent / "experiments", ".yaml"
 VERSION = 1
 MOST_LOCI, MOST_EPISODES = 250_000_000, 20_000_000  # in one generation; about 1 GB each
 Overrides = Mapping[str, Any] | Iterable[str]
-N = TypeVar("N", bound=Named)
 
 
 class _Tasks(Registry[Task]):
@@ -48,6 +52,8 @@ class _Tasks(Registry[Task]):
 SECTIONS: dict[str, tuple[str, Registry[Any], str | None]] = {
     "task": ("name", _Tasks(TASKS.noun, Task, TASKS.package), None),
     "controller": ("model", MODELS, "ctrnn"),
+    "front_end": ("name", FRONT_ENDS, "none"),
+    "encoding": ("name", ENCODINGS, "direct"),
     "search": ("algorithm", SEARCHES, "ga"),
     "engine": ("name", ENGINES, "planar"),
 }
@@ -59,6 +65,8 @@ class _Outline(Settings):
     task: Any
     robot: Any = "khepera"
     controller: Any = None
+    front_end: Any = None
+    encoding: Any = None
     search: Any = None
     engine: Any = None
     start: str | Path | None = None
@@ -66,7 +74,7 @@ class _Outline(Settings):
 
 
 @dataclass(frozen=True)
-class Chosen(Generic[N]):
+class Chosen[N: Named]:
     """A model, task, search or engine, with its checked settings."""
 
     kind: type[N]
@@ -82,6 +90,8 @@ class Experiment:
     task: Chosen[Task]
     robot: Robot
     controller: Chosen[Model]
+    front_end: Chosen[FrontEnd]
+    encoding: Chosen[Scheme]
     search: Chosen[Search]
     engine: Chosen[Engine]
     start: str | None = None  # a run folder or a controller, whose genomes the search begins with
@@ -100,7 +110,8 @@ class Experiment:
             interface = blueprint.interface
             return blueprint.model.reference(), settings, interface.input_names, interface.outputs
 
-        return meaning(self.problem().blueprint) == meaning(other.problem().blueprint)
+        mine, theirs = (meaning(own.problem().blueprint) for own in (self, other))
+        return mine == theirs and self.encoding.kind is other.encoding.kind
 
     def plugins(self) -> list[Plugin]:
         """Return the users' own files that its classes come from."""
@@ -110,8 +121,17 @@ class Experiment:
     def problem(self) -> Problem:
         task = self.task.kind(self.task.settings, self.robot, Clock())
         interface = task.interface(brake=self.controller.settings.brake)
+        with blaming("front_end"):
+            interface = self.front_end.kind.fitted(self.front_end.settings, interface)
         blueprint = Blueprint(self.controller.kind, self.controller.settings, interface)
         return Problem(self.task.kind, self.task.settings, self.robot, blueprint)
+
+    def space(self) -> GenomeSpace:
+        """Return the space that its search works in."""
+        blueprint = self.problem().blueprint
+        blueprint.build()  # so that a fault of the model is not blamed on the encoding
+        with blaming("encoding"):
+            return self.encoding.kind.space(blueprint)
 
     def outcome_shapes(self) -> dict[str, tuple[int, ...]]:
         """Return the task's named outcomes, each with its shape in one episode."""
@@ -131,6 +151,8 @@ class Experiment:
     def open_engine(
         self, problem: Problem, encoding: Encoding, workers: int | None = None
     ) -> Engine:
+        if isinstance(encoding, Embryo):
+            return DevelopingEngine(self.open_engine(problem, encoding.direct, workers), encoding)
         return self.engine.kind(self.engine.settings, problem, encoding, workers)
 
     def as_data(self) -> dict[str, Any]:
@@ -139,6 +161,9 @@ class Experiment:
         for section, (key, _, _) in SECTIONS.items():
             chosen = getattr(self, section)
             data[section] = {key: chosen.kind.reference(), **chosen.settings.as_data()}
+        for section in ("front_end", "encoding"):  # most experiments have neither
+            if data[section]["name"] == SECTIONS[section][2]:
+                del data[section]
         data["robot"] = self.robot.as_data()
         stages = [_differences(data, stage.as_data()) for stage in self.stages]
         return data | {k: v for k, v in (("start", self.start), ("stages", stages)) if v}
@@ -148,7 +173,7 @@ def _differences(base: dict[str, Any], stage: dict[str, Any]) -> dict[str, Any]:
     """Return the overrides that turn the data of an experiment into that of one of its stages."""
     changes = {}
     for section in (*SECTIONS, "robot"):
-        old, new = base[section], stage[section]
+        old, new = (own.get(section, {"name": None}) for own in (base, stage))
         same_class = section == "robot" or old[key := SECTIONS[section][0]] == new[key]
         if old != new:
             changes[section] = {k: v for k, v in new.items() if not same_class or v != old.get(k)}
@@ -192,7 +217,13 @@ def parse_experiment(
         sections["engine"] = _chosen("engine", "gymnasium", source)
     robot = load_robot(outline.robot, source, beside)
     experiment = Experiment(name, outline.seed, robot=robot, **sections)
+    front_end, task = experiment.front_end, experiment.task
     with blaming(source):
+        world = task.kind(task.settings, robot, Clock())
+        with blaming("front_end"):
+            if settled := front_end.kind.settled(front_end.settings, world):
+                data["front_end"] = settled
+                experiment = replace(experiment, front_end=_chosen("front_end", settled, source))
         _check_fit(experiment)
         start = _located(outline.start, beside) if outline.start else None
     alone: dict[str, Any] = data | {"start": None, "stages": []}
@@ -216,6 +247,14 @@ def _located(name: str | Path, beside: Path) -> str:
     """Return the full path of a file or folder. What is neither may be a shipped name."""
     path = located(name, beside)
     return os.path.abspath(path) if os.path.exists(path) else str(name)
+
+
+def _front_end_located(given: Any, beside: Path) -> Any:
+    """Return the section that a file holds, or the section with the full path of its bag."""
+    if isinstance(given, str | Path) and Path(given).suffix:
+        return read_yaml(beside / os.path.expanduser(given))
+    section = _as_section("front_end", given)
+    return section | ({"bag": _located(str(section["bag"]), beside)} if section.get("bag") else {})
 
 
 def _with_maps_located(task: dict[str, Any], beside: Path) -> dict[str, Any]:
@@ -295,6 +334,8 @@ def _overridden(data: dict[str, Any], path: list[str], value: Any, beside: Path)
         return data | {"robot": merged(old, new)}
     if section not in SECTIONS:
         return data | {section: value}
+    if section == "front_end":
+        value = _front_end_located(value, beside)
     (key, registry, _), new = SECTIONS[section], _as_section(section, value)
     old = _as_section(section, data.get(section))
     if section == "task":
@@ -322,7 +363,7 @@ def _check_fit(experiment: Experiment) -> None:
     problem, search = experiment.problem(), experiment.search.settings
     Beams.of(problem.blueprint.interface)
     experiment.engine.kind.check(problem.task())
-    space = problem.blueprint.space()
+    space = experiment.space()
     experiment.search.kind.check(search, space)
     for key, names in search.named_outcomes().items():
         for name in names:

@@ -24,7 +24,7 @@ class Fitness:
 
     def __init__(self, experiment: Experiment, workers: int | None = None) -> None:
         self.experiment, problem = experiment, experiment.problem()
-        self.space = problem.blueprint.space()
+        self.space = experiment.space()
         self.length, self.calls, self.steps = self.space.length, 0, 0
         self._engine = experiment.open_engine(problem, self.space, workers)
 

@@ -54,4 +54,4 @@ def _body(interface: Interface) -> tuple[Any, ...]:
     robot = interface.robot
     sensors = [robot.lidar] if robot.lidar else robot.range_sensors
     layout = [sensor.model_dump(exclude=_NOISES) for sensor in sensors]
-    return interface.period_s, interface.inputs, robot.radius_m, layout
+    return interface.period_s, interface.inputs, interface.raw, robot.radius_m, layout

@@ -32,5 +32,8 @@ class Problem:
 
     def played_by(self, policy: type[Model]) -> "Problem":
         """Return the problem with a model that has no genes as its controller."""
-        blueprint = replace(self.blueprint, model=policy, settings=ModelSettings())
-        return replace(self, blueprint=blueprint)
+        interface = self.blueprint.interface
+        plain = self.task().interface(brake=interface.brake)
+        if plain.input_names != interface.input_names:  # a policy knows nothing of front ends
+            interface = plain
+        return replace(self, blueprint=Blueprint(policy, ModelSettings(), interface))

@@ -5,6 +5,7 @@ import numpy as np
 from neuromod_controller.controller import Controller, load_controller
 from neuromod_controller.genome import Genomes, GenomeSpace, genes_of
 from neuromod_core.errors import InputError, blaming
+from neuromod_development.encoding import Embryo
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.pairing import problem_for
 from neuromod_evolution.run_folder import RunFolder
@@ -18,7 +19,7 @@ def starting_genomes(experiment: Experiment) -> Genomes | None:
         champion = load_controller(experiment.start)
         with blaming(experiment.start):
             problem_for(champion, experiment)
-            space = experiment.problem().blueprint.space()
+            space = experiment.space()
             genome = _genome_of(champion, experiment, space)
         return np.vstack([genome, *_survivors(RunFolder(experiment.start), experiment, space)])
 
@@ -26,7 +27,9 @@ def starting_genomes(experiment: Experiment) -> Genomes | None:
 def _genome_of(champion: Controller, experiment: Experiment, space: GenomeSpace) -> Genomes:
     model = experiment.problem().blueprint.build(champion.size)
     if not space.growth or (champion.size or 0) <= space.growth.most:
-        genome = space.genome_of(champion.genes).clip(0, 1)
+        genome = np.array(champion.origin.get("genome", ()), np.float32)  # if it was grown
+        if not (isinstance(space, Embryo) and genome.shape == (space.length,)):
+            genome = space.genome_of(champion.genes).clip(0, 1)
         genes = genes_of(space, genome, model)
         if all(np.allclose(genes[name], champion.genes[name], 1e-3, 1e-3) for name in genes):
             return genome

@@ -182,7 +182,7 @@ def most_seconds(experiment: Experiment) -> float:
     seconds, steps = SECONDS_PER_RUN, 0.0
     for stage in experiment.course:
         problem, search = stage.problem(), stage.search.settings
-        space, episodes = problem.blueprint.space(), stage.engine.kind.usual_episodes
+        space, episodes = stage.space(), stage.engine.kind.usual_episodes
         genomes = space.random(np.random.default_rng(0), max(episodes**2 // 16_384, 1))
         with stage.open_engine(problem, space, 1) as engine:
             begin = time.perf_counter() - engine.setup_seconds

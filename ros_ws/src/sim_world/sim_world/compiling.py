@@ -5,7 +5,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import NullCache
@@ -13,9 +13,6 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from neuromod_core.lanes.jit import digest_of, recall, remember
-
-F = TypeVar("F", bound=Callable[..., Any])
-
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
@@ -42,7 +39,7 @@ class _KernelCache(NullCache):
             remember(self._digest(sig, cres.codegen), dumps(cres._reduce()))
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     """Compile the function at its first call, free of the GIL, and keep the code on disk.
 
     The cache notices changes to the function's own file only, so it may call nothing in another.

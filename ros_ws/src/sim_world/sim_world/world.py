@@ -111,6 +111,8 @@ class World(Part):
         if not interface.pixels:
             return []
         seen = self.photograph(gaze_of(interface, self.ports.command[len(interface.outputs) :]))
+        if any(dead := [pixel.dead for pixel in interface.pixels]):
+            seen = where(dead, 0, seen)
         # It is the first command that aims the pixels which genes place.
         return where(self.clock.step > 0, seen, 0) if interface.placed_pixels else seen
 

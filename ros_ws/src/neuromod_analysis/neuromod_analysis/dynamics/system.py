@@ -1,12 +1,12 @@
 """Autonomous dynamical systems: flows and maps, with their Jacobians."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 _NUDGE = 1e-6
 
 

@@ -6,15 +6,14 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from loky import cpu_count
 
-Result = TypeVar("Result")
-
 
 @contextmanager
-def meanwhile(work: Callable[[], Result], workers: int | None) -> Iterator[Callable[[], Result]]:
+def meanwhile[Result](
+    work: Callable[[], Result], workers: int | None
+) -> Iterator[Callable[[], Result]]:
     """Begin `work` if another core is free, and yield the function that gives its result.
 
     A fresh process would take as long to start as a report takes. A fork starts at once, but is

@@ -5,7 +5,7 @@ gain. The fit compares how far each wheel rolls in short windows, as odometry's 
 noisy and now and then absurd.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from scipy.signal import lfilter
 from neuromod_core.errors import InputError
 from neuromod_core.robot import Robot
 
-Array: TypeAlias = NDArray[np.float64]
+type Array = NDArray[np.float64]
 WINDOW_S = 0.25
 _TICK_S = 0.005
 _BLOCK_S = 2.0  # errors further apart than this count as independent

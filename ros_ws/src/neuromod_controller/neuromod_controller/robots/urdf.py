@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -18,7 +18,7 @@ from transforms3d.euler import euler2mat
 from neuromod_controller.robots.packages import Packages
 from neuromod_core.errors import InputError, blaming
 
-Array: TypeAlias = NDArray[np.float64]
+type Array = NDArray[np.float64]
 _CIRCLE = np.exp(1j * np.linspace(0, math.tau, 72, endpoint=False))
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("colour", "<u2")])
 

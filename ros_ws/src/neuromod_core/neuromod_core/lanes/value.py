@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from neuromod_core.errors import RuleError
 from neuromod_core.lanes.operations import Kind, numpy_function
 
-Like: TypeAlias = "Value | float | Sequence[float] | NDArray[Any]"
-Shape: TypeAlias = tuple[int, ...]
+type Like = Value | float | Sequence[float] | NDArray[Any]
+type Shape = tuple[int, ...]
 
 FLOATS: ContextVar[type] = ContextVar("floats", default=np.float32)
 NOT_NUMPY = "a traced value has no number yet: use neuromod_core.lanes in place of math and NumPy"

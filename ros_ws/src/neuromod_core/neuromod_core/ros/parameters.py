@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 from rcl_interfaces.msg import (
@@ -17,10 +17,8 @@ from rclpy.parameter import Parameter
 from neuromod_core.errors import InputError
 from neuromod_core.settings import Settings, validate
 
-S = TypeVar("S", bound=Settings)
 
-
-def declare(
+def declare[S: Settings](
     node: Node,
     kind: type[S],
     changeable: Collection[str] = (),

@@ -8,7 +8,7 @@ import sys
 import time
 import uuid
 from collections.abc import Callable, Generator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.client import Client
@@ -26,8 +26,7 @@ from neuromod_evolution.ros.own_nodes import OwnNode
 from sim_world.ros import episodes
 from sim_world.ros.episodes import Report, Request
 
-T = TypeVar("T")
-Waiting = Generator[None, None, T]
+type Waiting[T] = Generator[None, None, T]
 _START_S = 120  # for a node of our own, whose death would show at once
 _REPEAT_S = 0.2  # between heartbeats, and between copies of an unanswered request
 _ASK_AGAIN_S = 1.0  # a reply can be lost while two nodes are still finding each other

@@ -68,6 +68,10 @@ class TriangleSettings(TaskSettings):
     """How many pixels there are. Two genes place each in a circular field of 40°."""
     grid: int | None = Field(None, ge=2, le=32)
     """In their place, a fixed square of this many rows and columns, 40° across."""
+    dead_pixels: float = Field(0, ge=0, le=1)
+    """The share of that square's pixels that read 0. They are the same in every episode."""
+    glare: float = Field(0, ge=0, le=1)
+    """Added to the brightness of everything."""
 
 
 class Triangle(WheeledTask):
@@ -98,8 +102,15 @@ class Triangle(WheeledTask):
                 for i in range(count)
             ]
         offsets = np.linspace(1, -1, side) * (1 - 1 / side) * FIELD_RADIUS
+        rank = np.random.default_rng(0).permutation(side**2).reshape(side, side)
+        dead = (rank < round(self.settings.dead_pixels * side**2)).tolist()
         return [
-            Pixel(name=f"pixel_{row}_{i}", twin=f"pixel_{row}_{side - 1 - i}", at=(left, up))
+            Pixel(
+                name=f"pixel_{row}_{i}",
+                twin=f"pixel_{row}_{side - 1 - i}",
+                at=(left, up),
+                dead=dead[row][i],
+            )
             for row, up in enumerate(offsets.round(6).tolist())
             for i, left in enumerate(offsets.round(6).tolist())
         ]
@@ -126,7 +137,7 @@ class Triangle(WheeledTask):
         in_rectangle = (abs(x - self.rectangle_x) < HALF_WIDTH) & (height < APEX)
         is_white = (depth > 0) & (height > FOOT) & (in_triangle | in_rectangle)
         flicker = self.clock.uniform("flicker", 0.8, 1.2, left.shape)
-        return minimum(where(is_white, self.white, self.black) * flicker, 1)
+        return minimum(where(is_white, self.white, self.black) * flicker + self.settings.glare, 1)
 
     def advance(self, step: Step) -> Value:
         x, y, _ = step.pose

@@ -1,0 +1,1 @@
+"""Networks that grow their own features from unlabelled patterns (Joseph 1998, chapters 5-7)."""

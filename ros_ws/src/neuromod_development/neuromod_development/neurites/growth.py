@@ -1,0 +1,103 @@
+"""Grow axons and dendrites in three dimensions.
+
+In each of 32 steps, all tips together stop, sense, branch, move and connect. A tip at distance r
+within 2 pulls or pushes with the strength (1 - r/2) / (1 + r)^decay: axons and dendrites attract
+each other, and like repels like. Every fourth step, waves of activity score the synapses and slow
+the cells that have many. Weak synapses go at the end. docs/reference/neurite-growth.md has the
+rules in full. They are ours, and meet what Adams et al. (2004, §II) say in words.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neuromod_core.errors import InputError
+from neuromod_development.arrays import Array
+from neuromod_development.neurites import steps
+from neuromod_development.neurites.rules import Rules
+
+UP, DOWN = (0, 0, 1), (0, 0, -1)
+MOST_CELLS = 100_000
+
+
+class Cells(NamedTuple):
+    """Cells of one type. Each has a neurite for every heading in `axons` and `dendrites`."""
+
+    name: str
+    somas: ArrayLike  # [cell, (x, y, z)]
+    rules: Rules
+    axons: ArrayLike = ()
+    dendrites: ArrayLike = ()
+    phase: int = 0  # those of a later phase grow among the finished trees of earlier ones
+
+
+@dataclass(frozen=True)
+class Tissue:
+    """Grown cells, numbered type by type. Fields of the records are as in `steps`."""
+
+    types: tuple[Cells, ...]
+    cells: Array  # at, type
+    nodes: Array  # at, parent (-1 at the soma), cell, is_axon, step, length
+    formed: Array  # every synapse: pre and post (cells), axon and dendrite (nodes), weight, score
+
+    @cached_property
+    def synapses(self) -> Array:
+        """Those that are left after pruning."""
+        best, post = np.zeros(len(self.cells)), self.formed["post"]
+        np.maximum.at(best, post, self.formed["score"])
+        shares = np.array([own.rules.prune for own in self.types])[self.cells["type"]]
+        return self.formed[self.formed["score"] >= (shares * best)[post]]
+
+    @cached_property
+    def kept(self) -> Array:
+        """Per node: whether it leads to a synapse. A lone cell keeps everything."""
+        kept = np.full(len(self.nodes), len(self.cells) == 1)
+        front = np.concatenate([self.synapses["axon"], self.synapses["dendrite"]])
+        while len(front := front[(front >= 0) & ~kept[front]]):
+            kept[front] = True
+            front = self.nodes["parent"][front]
+        return kept
+
+    def of_type(self, name: str) -> Array:
+        return np.flatnonzero(self.cells["type"] == [own.name for own in self.types].index(name))
+
+
+def grow(types: Sequence[Cells], seed: int = 0, most_tips: int = 32) -> Tissue:
+    """Grow the cells. List types from the inputs on, since waves of activity pass in that order."""
+    somas = [np.reshape(own.somas, (-1, 3)) for own in types]
+    counts = [len(own) for own in somas]
+    cells = np.zeros(sum(counts), steps.CELL)
+    if not 0 < len(cells) <= MOST_CELLS or not all(np.isfinite(own).all() for own in somas):
+        raise InputError(f"somas: give from 1 to {MOST_CELLS:,} finite positions")
+    cells["at"], cells["type"] = np.concatenate(somas), np.repeat(range(len(types)), counts)
+    cells["rate"], cells["last_link"] = 1, -1
+    rules = np.array([tuple(own.rules) for own in types], steps.RULE)
+    stems = [
+        (i, axon, h)
+        for i, own in enumerate(types)
+        for axon, headings in ((True, own.axons), (False, own.dendrites))
+        for h in np.reshape(headings, (-1, 3))
+    ]
+    seeds = np.array(
+        [(i, types[i].phase, axon, h / np.linalg.norm(h)) for i, axon, h in stems], steps.STEM
+    )
+    tips = sum(
+        n * max(most_tips, len(own.axons) + len(own.dendrites))
+        for n, own in zip(counts, types, strict=True)
+    )  # type: ignore[arg-type]
+    needs_waves = rules["regulate"].any() or rules["prune"].any()
+    waves = (
+        np.random.default_rng(seed).random((steps.BOUTS, steps.WAVES, 2))
+        if needs_waves
+        else np.zeros((0, 0, 2))
+    )
+    culture = steps.Culture.of(cells, rules, tips, most_tips)
+    steps.run(culture, seeds, waves)
+    _, nodes, synapses = culture.counts
+    return Tissue(
+        tuple(types), cells, culture.nodes[:nodes].copy(), culture.synapses[:synapses].copy()
+    )
