@@ -17,3 +17,7 @@ def __getattr__(name: str) -> Any:
         if name in module.VERBS:
             return module.VERBS[name]
     raise AttributeError(f"module 'neuromod' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [name for module in modules() for name in module.VERBS]

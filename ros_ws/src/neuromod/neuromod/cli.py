@@ -19,7 +19,7 @@ def application() -> typer.Typer:
         add_completion=False,
         rich_markup_mode=None,  # drawing boxes would double the time of --help
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_own_options)
     for module in modules():

@@ -6,6 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from neuromod_core.registry import Named
 
 
@@ -15,7 +17,7 @@ class Verdict(StrEnum):
     INCONCLUSIVE = "inconclusive"  # the measurement cannot tell
 
     @classmethod
-    def of(cls, holds: bool, *, decisive: bool = True) -> "Verdict":
+    def of(cls, holds: bool | np.bool, *, decisive: bool = True) -> "Verdict":
         """A criterion that fails counts against the claim only if the evidence is `decisive`."""
         if holds:
             return cls.REPRODUCED

@@ -113,7 +113,7 @@ class Interface(Settings):
 
     period_s: float = Field(gt=0)
     inputs: tuple[Input, ...] = Field(max_length=4096)
-    raw: tuple[Input, ...] = Field((), max_length=4096)
+    raw: tuple[Input, ...] = Field(default=(), max_length=4096)
     """Sectors and pixels that the model sees only through `Rule` and `Edges` inputs."""
     outputs: tuple[str, ...] = ("left", "right")
     drive: Drive | None = None

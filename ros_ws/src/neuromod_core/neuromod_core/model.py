@@ -156,7 +156,7 @@ class Model(Part, Named):
         return Portrait(as_value([]))
 
     def named_inputs(self, x: Value, *names: str) -> Value:
-        return x[[self.interface.input_names.index(name) for name in names]]
+        return x[[self.interface.position_of(name) for name in names]]
 
     def inputs_except(self, *names: str) -> tuple[Axis, list[int]]:
         """Return an axis of the other inputs, and their positions among all inputs."""

@@ -8,7 +8,11 @@ from collections.abc import Iterator
 from importlib import import_module
 from types import ModuleType
 
+_USUAL_ORDER = ("catalogue", "evolve", "evaluate", "watch", "analyze", "compare", "shadow", "drive")
+
 
 def modules() -> Iterator[ModuleType]:
-    for found in pkgutil.iter_modules(__path__):
-        yield import_module(f"{__name__}.{found.name}")
+    """Yield them along a user's path, from describing to driving, and then the rest."""
+    names = (found.name for found in pkgutil.iter_modules(__path__))
+    for name in dict.fromkeys([*_USUAL_ORDER, *names]):
+        yield import_module(f"{__name__}.{name}")

@@ -69,7 +69,7 @@ def modulator_role(family: Family, resting: float, modulated: float, steps: int 
 def _continued(family: Family, parameter: float, before: Equilibrium) -> Equilibrium | None:
     """Return the same branch at another parameter. Past a fold, Newton may land far away."""
     found = equilibria(family(parameter), before.state)
-    reach = 0.25 * max(1, abs(before.state).max())
+    reach = 0.25 * abs(before.state).max(initial=1)
     return found[0] if found and abs(found[0].state - before.state).max() < reach else None
 
 

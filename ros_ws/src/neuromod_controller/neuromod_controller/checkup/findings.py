@@ -156,7 +156,7 @@ def _check_view(pilot: Pilot, scanner: Scanner, scan: Any) -> Iterator[Finding]:
     )
     in_view = np.isinf(Resampler(lidar, beams)(open_space, scanner.mounting()))
     sectors = interface.sectors
-    shares = in_view[beams.members(sectors)].mean(axis=1) if sectors else []
+    shares = in_view[beams.members(sectors)].mean(axis=1) if sectors else np.zeros(0)
     blind = [sector.name for sector, share in zip(sectors, shares, strict=True) if share < 0.5]
     if blind or in_view.mean() < 0.9:
         width_deg = np.degrees(abs(scan.angle_increment) * len(scan.ranges))

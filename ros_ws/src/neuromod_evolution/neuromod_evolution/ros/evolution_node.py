@@ -46,7 +46,7 @@ class EvolutionSettings(Settings):
     """How many robots to start if none is named; 0 for one per core."""
 
 
-class EvolutionNode(Node):  # type: ignore[misc]
+class EvolutionNode(Node):
     """`carry_out` is for the main thread, while another one spins."""
 
     def __init__(self, context: Context) -> None:

@@ -91,4 +91,5 @@ class CmaMae(ArchiveSearch, Cma):
         gains = self.offer(genomes, scores, outcomes)
         self._learn(np.argsort(-gains, kind="stable"))
         if gains.max() <= 0 or self._gaussian().has_collapsed:
-            self._begin(rng.choice(self.elites()))
+            elites = self.elites()
+            self._begin(elites[rng.integers(len(elites))])

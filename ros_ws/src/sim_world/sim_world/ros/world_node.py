@@ -41,7 +41,7 @@ _SPRINT_S = 0.05  # lockstep runs this long at a time without the executor
 _STEP_PATIENCE_S = 1.0  # for the answer to a single step
 
 
-class WorldNode(Node):  # type: ignore[misc]
+class WorldNode(Node):
     """`given` overrides parameters."""
 
     def __init__(
