@@ -11,6 +11,7 @@ import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
+from numba.extending import is_jitted
 
 from neuromod_core.lanes.jit import digest_of, recall, remember
 
@@ -25,7 +26,9 @@ class _KernelCache(NullCache):
 
     def _digest(self, signature: Any, codegen: Any) -> str:
         function, tools = self._function, (numba.__version__, sys.version, codegen.magic_tuple())
-        source = Path(inspect.getfile(function)).read_bytes()
+        callees = (own.py_func for own in function.__globals__.values() if is_jitted(own))
+        files = sorted({inspect.getfile(own) for own in (function, *callees)})
+        source = b"".join(Path(file).read_bytes() for file in files)
         name = function.__module__, function.__qualname__
         return digest_of(source, name, signature, _OPTIONS, tools)
 
@@ -42,7 +45,7 @@ class _KernelCache(NullCache):
 def compiled[F: Callable[..., Any]](function: F) -> F:
     """Compile the function at its first call, free of the GIL, and keep the code on disk.
 
-    The cache notices changes to the function's own file only, so it may call nothing in another.
+    The cache notices changes to its own file, and to those of compiled functions imported by name.
     """
     dispatcher: Any = numba.njit(**_OPTIONS)(function)
     if not function.__closure__ and not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
