@@ -9,12 +9,12 @@ from neuromod_controller.blueprint import Blueprint
 from neuromod_controller.genome import genes_of
 from neuromod_controller.models import MODELS
 from neuromod_core.agent import load_genes, start
-from neuromod_core.interface import Interface, Signal
+from neuromod_core.interface import Drive, Interface, Signal
 from neuromod_core.lanes import Clock, Role, as_value, exact, state, trace
 from neuromod_core.lanes.plain import Plain
 from neuromod_core.robot import load_robot
 
-ROBOT = load_robot("khepera")
+ROBOT, DRIVE = load_robot("khepera"), Drive(speed_mps=0.1, turn_radps=1)
 
 
 class LoadedDice(Clock):
@@ -73,7 +73,9 @@ class Rig:
     def blueprint_of(name, inputs=("x",), outputs=("y",), **settings):
         kind = MODELS.find(name)
         signals = [Signal(name=item) if isinstance(item, str) else item for item in inputs]
-        interface = Interface(period_s=0.1, inputs=signals, outputs=outputs, robot=ROBOT)
+        interface = Interface(
+            period_s=0.1, inputs=signals, outputs=outputs, drive=DRIVE, robot=ROBOT
+        )
         return Blueprint(kind, kind.settings_type()(**settings), interface)
 
     def load(self, genes):

@@ -68,7 +68,9 @@ def _check_declaration(kind: type[Named]) -> None:
     if isinstance(own, type) and isinstance(least, type) and not issubclass(own, least):
         raise RuleError(f"derive {own.__name__} from {least.__name__}")
     for name, method in vars(kind).items():
-        if isfunction(method) and isfunction(usual := getattr(root, name, None)):
+        is_pythons_own = name.startswith("__annotate")
+        usual = None if is_pythons_own else getattr(root, name, None)
+        if isfunction(method) and isfunction(usual):
             parameters = signature(usual).parameters.values()
             given = [p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
             try:

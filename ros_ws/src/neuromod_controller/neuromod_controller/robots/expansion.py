@@ -67,8 +67,9 @@ def _parse(_: None, filename: str) -> Any:
     if len(text) > LARGEST_BYTES:
         raise InputError(f"larger than the limit of {LARGEST_BYTES // 10**6} MB; check the path")
     start = re.match(rb"(\xef\xbb\xbf)?(\s*(?:<!--.*?-->\s*)*?)(<\?xml[^>]*>)", text, re.DOTALL)
-    if start:  # expat wants the declaration first
-        text = start[3] + start[2] + text[start.end() :]
+    if start:  # expat wants the declaration first, and not the version "0.0" that some give
+        declaration = re.sub(rb"version\s*=\s*\S[\d.]*\S", b'version="1.0"', start[3])
+        text = declaration + start[2] + text[start.end() :]
     document = expatbuilder.parseString(text, namespaces=False)
     for node in document.getElementsByTagName("*"):
         if node.hasAttribute(_OLD_TAGS.get(node.tagName, "")) and not _is_in(node, "gazebo"):
