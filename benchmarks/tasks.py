@@ -28,7 +28,6 @@ from neuromod_evolution.experiment import parse_experiment
 from neuromod_evolution.problem import Problem
 from sim_world.tasks import TASKS
 
-ROBOTS = {"barn": "jackal", "navigate": "turtlebot3-burger"}
 SEEDS, STEPS_PER_TIMING, REPEATS = 64, 2e6, 3
 
 
@@ -46,7 +45,7 @@ def empty_problem():
 
 
 def scripted_problem(name):
-    data = {"task": name, "robot": ROBOTS.get(name, "khepera")}
+    data = {"task": name}
     return parse_experiment(data, name).problem().scripted()
 
 

@@ -10,7 +10,7 @@ from neuromod_core.beams import Beams
 from neuromod_core.guidance import Navigator
 from neuromod_core.lanes.plain import Plain
 from neuromod_evolution.evaluation import evaluate_in
-from neuromod_evolution.experiment import parse_experiment
+from neuromod_evolution.experiment import load_experiment, parse_experiment
 from neuromod_evolution.pairing import experiment_of
 from neuromod_evolution.seeds import Purpose, episode_seeds
 from sim_world.bullet import BulletBody
@@ -220,3 +220,17 @@ def test_the_navigation_champion_reaches_goals_in_unseen_worlds():
 @pytest.mark.parametrize("name", ["barn-jackal", "navigate-turtlebot3"])
 def test_champions_work_in_pybullet(name):
     assert scored(name, 2, "pybullet").success == 1
+
+
+@pytest.mark.parametrize("shipped", ["barn-jackal", "navigate-turtlebot3"])
+def test_the_task_alone_brings_a_robot_a_model_and_a_search_that_suit_it(shipped):
+    task = {"name": shipped.partition("-")[0], "worlds": 2}
+    usual = load_experiment(shipped, {"task.worlds": 2, "search.generations": 3})
+    bare = parse_experiment({"task": task}, "bare", {"search.generations": 3})
+    assert (bare.robot, bare.controller, bare.search) == (
+        usual.robot,
+        usual.controller,
+        usual.search,
+    )
+    own = parse_experiment({"task": task, "controller": "gasnet"}, "own")
+    assert (own.robot, own.search.kind.name) == (usual.robot, "ga")

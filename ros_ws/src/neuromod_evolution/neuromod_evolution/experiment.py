@@ -205,7 +205,7 @@ def parse_experiment(
     with blaming(source):
         if isinstance(data.get("task"), dict):
             data["task"] = _with_maps_located(data["task"], beside)
-        data = overridden(data, load_mentioned(changes))
+        data = overridden(_usual_sections(data) | data, load_mentioned(changes))
         _check_sections(data)
     outline = validate(_Outline, data, source)
     sections: dict[str, Any] = {
@@ -232,6 +232,19 @@ def parse_experiment(
         for number, changes in enumerate(outline.stages, 1)
     )
     return replace(experiment, start=start, stages=stages)
+
+
+def _usual_sections(data: dict[str, Any]) -> dict[str, Any]:
+    """Return the defaults of a task that the general ones cannot solve."""
+    name = _as_section("task", data.get("task")).get("name")
+    if not isinstance(name, str) or data.keys() >= {"robot", "controller"}:
+        return {}
+    with blaming("task.name"):
+        usual = SECTIONS["task"][1].find(name).usual_experiment
+    if not usual:
+        return {}
+    shipped, pair = read_yaml(EXPERIMENTS.find(usual)), {"controller", "search"}
+    return {key: shipped[key] for key in ("robot", *(() if pair & data.keys() else pair))}
 
 
 def _check_sections(data: dict[str, Any]) -> None:

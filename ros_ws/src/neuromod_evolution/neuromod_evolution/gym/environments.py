@@ -24,7 +24,6 @@ from sim_world.tasks import TASKS
 
 Numbers = NDArray[np.float32]
 MOST_ENVIRONMENTS = 100_000
-_ROBOTS = {"barn": "jackal", "navigate": "turtlebot3-burger"}  # these tasks need a lidar
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -140,7 +139,7 @@ def _experiment(name: str | Path, overrides: Overrides) -> Experiment:
     """Return the experiment of this name, or else one with all of this task's defaults."""
     if name not in TASKS.names():
         return load_experiment(name, overrides)
-    return parse_experiment({"task": name, "robot": _ROBOTS.get(name, "khepera")}, name, overrides)
+    return parse_experiment({"task": name}, name, overrides)
 
 
 def register_tasks() -> None:
