@@ -57,8 +57,8 @@ $(BIN)/python: | $(UV)
 	$(UV) venv --quiet --seed --allow-existing --python $(PYTHON) $(VENV_OPTIONS) .venv
 
 .venv/.demo: EXTRAS := pybullet$(ROS)
-.venv/.dev: EXTRAS := pybullet,dask,gym,ribs,dev$(ROS)$(ROS_DEV)
-.venv/.bench: EXTRAS := pybullet,dask,gym,ribs,dev,bench$(ROS)$(ROS_DEV)
+.venv/.dev: EXTRAS := pybullet,dask,gym,ribs,data,dev$(ROS)$(ROS_DEV)
+.venv/.bench: EXTRAS := pybullet,dask,gym,ribs,data,dev,bench$(ROS)$(ROS_DEV)
 .venv/.demo .venv/.dev .venv/.bench: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing. The first time, PyBullet is compiled, which takes some minutes."
 	$(INSTALL) --editable ".[$(EXTRAS)]"

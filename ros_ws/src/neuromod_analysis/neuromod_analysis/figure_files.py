@@ -21,13 +21,13 @@ def save_figures(
         for suffix in formats:
             files.append(folder / f"{name}.{suffix}")
             content = (
-                picture.svg(title, animated=False) if suffix == "svg" else _drawn(picture, suffix)
+                picture.svg(title, animated=False) if suffix == "svg" else drawn(picture, suffix)
             )
             write_atomically(files[-1], content, durable=False)
     return files
 
 
-def _drawn(picture: Picture, suffix: str) -> bytes:
+def drawn(picture: Picture, suffix: str) -> bytes:
     """Hand each mark to matplotlib, with a pixel as a point."""
     import matplotlib.figure
     from matplotlib import patches

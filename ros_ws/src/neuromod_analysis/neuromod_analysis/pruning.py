@@ -15,7 +15,7 @@ from neuromod_analysis.inspection.lesions import Held, Operation, margin, operat
 from neuromod_analysis.inspection.survey import QUICK, survey
 from neuromod_controller.controller import Controller
 from neuromod_core.errors import InputError, suggest
-from neuromod_development.synapses.ranking import RANKINGS, Synapses
+from neuromod_development.synapses.ranking import RANKINGS, Synapses, fates
 from neuromod_evolution.evaluation import Evaluation, evaluate_in
 from neuromod_evolution.experiment import MOST_EPISODES, Experiment
 from neuromod_evolution.seeds import Purpose, Seeds, episode_seeds
@@ -61,6 +61,12 @@ class Wiring:
         order = RANKINGS[method](self._synapses, np.random.default_rng(seed))
         keys = dict.fromkeys(self._key(self.links[number]) for number in order[::-1])
         return [self._with_twins[key] for key in reversed(keys)]
+
+    def losers(self, seed: int = 0) -> list[Cut]:
+        """Return the cuts that competition makes if it is left to run to its end."""
+        lasted, _ = fates(self._synapses, np.random.default_rng(seed))
+        kept = {self._key(self.links[number]) for number in np.flatnonzero(np.isinf(lasted))}
+        return [cut for key, cut in self._with_twins.items() if key not in kept]
 
     def without(self, cuts: Iterable[Cut]) -> Controller:
         """Return the controller with these connections at zero, for life."""

@@ -117,5 +117,7 @@ def _measured(claim: type[Claim], path: Path, bench: Bench) -> Trial:
     finding = claim().measure(bench)
     trial = Trial(claim, finding, time.perf_counter() - begin)
     data = {"version": VERSION, "code": _code_digest(), **trial.as_data(), "plot": finding.plot}
-    write_atomically(path, json.dumps(data, default=lambda numbers: np.asarray(numbers).tolist()))
+    if finding.plot.series:  # or else a package was missing, and the next run may have it
+        text = json.dumps(data, default=lambda numbers: np.asarray(numbers).tolist())
+        write_atomically(path, text)
     return trial

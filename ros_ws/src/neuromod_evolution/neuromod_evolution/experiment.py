@@ -205,6 +205,8 @@ def parse_experiment(
     with blaming(source):
         if isinstance(data.get("task"), dict):
             data["task"] = _with_maps_located(data["task"], beside)
+        if data.get("front_end"):
+            data["front_end"] = _front_end_located(data["front_end"], beside)
         data = overridden(_usual_sections(data) | data, load_mentioned(changes))
         _check_sections(data)
     outline = validate(_Outline, data, source)
@@ -264,8 +266,8 @@ def _located(name: str | Path, beside: Path) -> str:
 
 def _front_end_located(given: Any, beside: Path) -> Any:
     """Return the section that a file holds, or the section with the full path of its bag."""
-    if isinstance(given, str | Path) and Path(given).suffix:
-        return read_yaml(beside / os.path.expanduser(given))
+    if isinstance(given, str | Path) and Path(given).suffix.lower() in (".yaml", ".yml"):
+        return merged({}, read_yaml(located(given, beside)))
     section = _as_section("front_end", given)
     return section | ({"bag": _located(str(section["bag"]), beside)} if section.get("bag") else {})
 

@@ -16,6 +16,7 @@ def list_names() -> dict[str, list[str]]:
     from neuromod_controller.controller import CHAMPIONS
     from neuromod_controller.models import MODELS
     from neuromod_core.robot import ROBOTS
+    from neuromod_development.front_ends import FRONT_ENDS
     from neuromod_evolution.engines import ENGINES
     from neuromod_evolution.experiment import EXPERIMENTS
     from neuromod_evolution.searches import SEARCHES
@@ -26,6 +27,7 @@ def list_names() -> dict[str, list[str]]:
         "models": MODELS.names(),
         "tasks": TASKS.names(),
         "robots": ROBOTS.names(),
+        "front_ends": FRONT_ENDS.names(),
         "searches": SEARCHES.names(),
         "engines": ENGINES.names(),
         "experiments": EXPERIMENTS.names(),

@@ -72,6 +72,8 @@ class Wayfinder(Model):
     def declare(self) -> None:
         if not self.interface.sectors:
             raise InputError("controller.model: wayfinder needs distance sensors; choose another")
+        if not {sector.name for sector in self.interface.sectors} <= {*self.interface.input_names}:
+            raise InputError("controller.model: wayfinder reads sectors, not rules; choose another")
         self.sectors = sorted(self.interface.sectors, key=lambda sector: sector.bearing_deg)
         hidden = self.layer(self.settings.neurons)
         self.w, self.w_in, self.w_cue = (

@@ -18,7 +18,7 @@ from sim_world.compiling import compiled
 RULES = ("llc", "batc", "catc", "random")
 LLC, BATC, CATC, _ = range(len(RULES))
 RATE, MOST_WEIGHT, MOST_THRESHOLD = 0.01, 1.0, 1.5
-_TIE = 1e-9
+_TIE = 1e-6  # luck, which must not be lost in rounding beside a large threshold
 
 
 @dataclass(frozen=True)
@@ -69,14 +69,8 @@ def train(
     thresholds = rng.uniform(0, 0.1 * is_continuous, len(weights))
     for _ in range(0 if rule == "random" else epochs):
         x = _rows(flipped(rng.permutation(clean), noise, rng), is_continuous)
-        _present(
-            RULES.index(rule),
-            x,
-            weights,
-            thresholds,
-            winners,
-            rng.random((len(x), len(weights), 3)),
-        )
+        luck = rng.random((len(x), len(weights), 3))
+        _present(RULES.index(rule), x, weights, thresholds, winners, luck)
     return Competitive(weights, thresholds, winners, is_continuous)
 
 
@@ -99,13 +93,14 @@ def _present(
                 total += weights[i, j] * x[j]
             drive[i] = total / scale - thresholds[i] + _TIE * luck[p, i, 0]
         for i in range(units):
-            ahead = 0
+            ahead = 0  # how many units beat this one
             for other in drive:
                 ahead += other > drive[i]
             wins = ahead < winners
             if rule == LLC:
-                for draw in luck[p, i, 1 : 2 + wins]:
-                    weights[i, int(draw * inputs)] = x[int(draw * inputs)]
+                first = int(luck[p, i, 1] * inputs)
+                second = (first + wins * (1 + int(luck[p, i, 2] * (inputs - 1)))) % inputs
+                weights[i, first], weights[i, second] = x[first], x[second]
                 continue
             rate = 1 if rule == BATC else RATE
             for j in range(inputs if wins else 0):

@@ -67,6 +67,17 @@ def recall(encode: Encoder, patterns: Array, flips: int, seed: int = 0, tries: i
     return float(np.mean(_nearest(codes, encode(patterns), rng) == truth))
 
 
+def mean_recall(encode: Encoder, patterns: Array, seed: int = 0) -> float:
+    """Return the mean recall over all levels of noise, from none to half of the inputs."""
+    levels = range(patterns[0].size // 2 + 1)
+    return float(np.mean([recall(encode, patterns, flips, seed) for flips in levels]))
+
+
+def raw(patterns: Array) -> Array:
+    """Encode nothing, as a control."""
+    return patterns.reshape(len(patterns), -1)
+
+
 def accuracy(encode: Encoder, training: Labelled, test: Labelled) -> float:
     """Return the share of test patterns whose code is nearest to the mean code of their class."""
     classes, codes = np.unique(training.labels), encode(training.patterns)
@@ -76,5 +87,6 @@ def accuracy(encode: Encoder, training: Labelled, test: Labelled) -> float:
 
 
 def _nearest(codes: Array, prototypes: Array, rng: np.random.Generator) -> Array:
-    apart = ((codes[:, None] - prototypes) ** 2.0).sum(axis=2)
+    rows = prototypes.astype(float)
+    apart = (rows**2).sum(axis=1) - 2 * (codes @ rows.T)  # squared, less what a code's all share
     return (apart + 1e-9 * rng.random(apart.shape)).argmin(axis=1)

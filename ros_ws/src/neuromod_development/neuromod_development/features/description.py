@@ -1,20 +1,22 @@
 """Network description files: the content of Joseph's NNML (1998, Appendix A), as YAML."""
 
+import math
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveInt, model_validator
 
 from neuromod_core.errors import InputError, blaming, suggest
-from neuromod_core.files import read_yaml, to_yaml, write_new
-from neuromod_core.settings import Settings, check_version, merged, validate
+from neuromod_core.files import LARGEST_YAML_BYTES, read_yaml, to_yaml, write_new
+from neuromod_core.settings import Settings, check_version, merged, problem_at, validate
 from neuromod_development.arrays import Array
 from neuromod_development.features.growth import MOST_INPUTS
 from neuromod_development.features.network import FeatureNetwork, Layer
 
 VERSION = 1
 Parameters = tuple[float, float, float]  # alpha, beta, and the radius of local fields
+_Length = Annotated[float, Field(ge=-MOST_INPUTS, le=MOST_INPUTS)]
 
 
 class _Field(Settings):
@@ -25,8 +27,8 @@ class _Field(Settings):
 
 
 class _Offset(Settings):
-    ratio: float = 1  # node (x, y) sits above the input at origin + ratio (x, y)
-    origin: tuple[float, float] = (0, 0)
+    ratio: _Length = 1  # node (x, y) sits above the input at origin + ratio (x, y)
+    origin: tuple[_Length, _Length] = (0, 0)
 
 
 class _Node(Settings):
@@ -36,11 +38,18 @@ class _Node(Settings):
 
 
 class _Plane(Settings):
-    size: tuple[int, int]  # columns, rows
+    size: tuple[PositiveInt, PositiveInt]  # columns, rows
     offset: _Offset = _Offset()
     parameters: Parameters = (0, 1, 1)
-    fields: list[_Field] = Field([])
+    fields: list[_Field] = Field([], max_length=16)
     nodes: list[_Node] | None = None  # null for one at every place
+
+    @model_validator(mode="after")
+    def _holds_its_nodes(self) -> Self:
+        places = [node.at for node in self.nodes or ()]
+        if len({*places}) < len(places) or max(places, default=0) >= math.prod(self.size):
+            raise problem_at("nodes", "give each a place of its own within the size")
+        return self
 
 
 class _Layer(Settings):
@@ -52,10 +61,11 @@ class _Layer(Settings):
 
 class _Description(Settings):
     version: Literal[1] = 1
-    layers: list[_Layer] = Field(min_length=2, max_length=64)
+    layers: list[_Layer] = Field(min_length=2, max_length=8)
 
 
 def save_network(network: FeatureNetwork, path: str | Path) -> None:
+    """Write every node with its weights, to a new file."""
     size = list(network.shape[::-1])
     layers: list[Any] = [{"name": "Input", "input": True, "planes": [{"size": size}]}]
     for number, layer in enumerate(network.layers, 1):
@@ -68,7 +78,10 @@ def save_network(network: FeatureNetwork, path: str | Path) -> None:
             for place, weights, alpha, beta in zip(*layer, strict=True)
         ]
         layers.append({"name": f"Layer{number}", "planes": [{"size": [*size], "nodes": nodes}]})
-    write_new(Path(path), to_yaml({"version": VERSION, "layers": layers}))
+    text = to_yaml({"version": VERSION, "layers": layers})
+    if len(text) > LARGEST_YAML_BYTES:
+        raise InputError(f"{path}: would be too large to read back; grow a smaller network")
+    write_new(Path(path), text)
 
 
 def load_network(path: str | Path, seed: int = 0) -> FeatureNetwork:
@@ -83,12 +96,10 @@ def load_network(path: str | Path, seed: int = 0) -> FeatureNetwork:
     with blaming(path):
         if not first.input or len(first.planes) > 1 or any(own.input for own in others):
             raise InputError("layers: the first one alone is the input, with one plane; mark it so")
-        for own in planes:
-            if (
-                min(min(p.size) for p in own) < 1
-                or sum(p.size[0] * p.size[1] for p in own) > MOST_INPUTS
-            ):
-                raise InputError(f"size: a layer has from 1 to {MOST_INPUTS:,} places; change it")
+        if planes[0][0].nodes is not None:
+            raise InputError("nodes: the input has one at every place; leave them out")
+        if any(sum(math.prod(plane.size) for plane in own) > MOST_INPUTS for own in planes):
+            raise InputError(f"size: a layer has at most {MOST_INPUTS:,} places; reduce it")
         shape = planes[0][0].size[::-1]
         layers = [
             _built(own, _Sources(before.name, theirs), shape, rng)

@@ -57,7 +57,8 @@ def run(
             _corrupt(clean, course.noise, x)
         for node in range(count if course.noise or epoch == 0 else 0):
             shares[node] = _respond(nodes, node, x, sums, on)
-        grew, moved = np.zeros(count, np.bool_), np.zeros(count, np.bool_)  # by node, by group
+        grew: Array = np.zeros(count, np.bool_)
+        moved: Array = np.zeros(count, np.bool_)  # by group
         disturbance = 0.1 * 0.99**epoch * course.anneals
         if course.is_lite:
             _shuffle(order, count)
@@ -84,8 +85,7 @@ def run(
             return epoch
         for node in range(count if course.is_grid else 0):
             if grew[node]:
-                allowed = (_crowd(node, near, nodes.size, on, sums) + 1) // 2
-                grew[node] = _exceeds(sums, on[node], allowed)
+                grew[node] = _is_crowded(node, np.flatnonzero(near[node] & (nodes.size > 0)), on)
         for node in range(count if course.is_grid else 0):
             if grew[node]:
                 _drop(nodes, node)
@@ -170,11 +170,15 @@ def _overlap(crowd: Array, on: Array) -> int:
 
 
 @compiled
-def _exceeds(crowd: Array, on: Array, allowed: int) -> bool:
-    most = 0
-    for p in range(len(on)):
-        most = max(most, crowd[p] * on[p])
-    return most > allowed
+def _is_crowded(node: int, neighbours: Array, on: Array) -> bool:
+    """Return whether any pattern has the node on with over half of its neighbours, rounded up."""
+    for p in range(on.shape[1]):
+        crowd = 0
+        for other in neighbours:
+            crowd += on[other, p]
+        if on[node, p] and crowd > (len(neighbours) + 1) // 2:
+            return True
+    return False
 
 
 @compiled

@@ -4,8 +4,8 @@ One node starts above each input, connected to it. In each epoch, every node tha
 or too seldom either adds a connection to a nearby input, or drops its newest (Joseph 1998, §5.4).
 
 Our choices: the width of the neighbourhood is a standard deviation; nodes above constant inputs go
-at the start; the secondary layer's threshold; the moves of Lite; and that Grid tests all nodes at
-once, and never removes a first connection.
+at the start; the secondary layer's threshold; the moves of Lite, whose overlaps count as right to
+the nearest whole number; and that Grid tests all nodes at once, and keeps every first connection.
 """
 
 from typing import Literal
@@ -17,7 +17,13 @@ from pydantic import Field
 from neuromod_core.errors import InputError
 from neuromod_core.settings import Settings
 from neuromod_development.arrays import Array
-from neuromod_development.features.network import FeatureNetwork, Layer, as_patterns, distances
+from neuromod_development.features.network import (
+    MARGIN,
+    FeatureNetwork,
+    Layer,
+    as_patterns,
+    distances,
+)
 
 MOST_INPUTS = 4096
 _THRESHOLDS = {  # alpha and beta
@@ -73,14 +79,13 @@ def grow_features(
 
     how, shaped, rng = how or Mechanism(), as_patterns(patterns), np.random.default_rng(seed)
     shape, clean = (shaped.shape[1], shaped.shape[2]), shaped.reshape(len(shaped), -1)
-    if not how.noise <= clean.shape[1] <= MOST_INPUTS:
-        raise InputError(f"patterns: should have from `noise` to {MOST_INPUTS:,} inputs")
+    if clean.shape[1] > MOST_INPUTS:
+        raise InputError(f"patterns: over the limit of {MOST_INPUTS:,} inputs each; pool them")
     x = flipped(clean, how.noise, rng)
     shares, apart = (x > 0).mean(axis=0), distances(shape, wraps=how.wraps)
     places = np.flatnonzero(_survives(shares, how))
-    near = (apart[np.ix_(places, places)] <= how.lateral * shape[1] + 1e-9) ^ np.eye(
-        len(places), dtype=bool
-    )
+    near = apart[np.ix_(places, places)] <= how.lateral * shape[1] + MARGIN
+    np.fill_diagonal(near, False)
     first = _first_weights(shares[places], how, rng)
     if how.opening_flips:
         first *= _evened(x[:, places] * first, near, rng, rounds=1)
@@ -95,7 +100,7 @@ def grow_features(
     course = epochs.Course(
         how.epochs,
         float(how.target),
-        how.tolerance + 1e-9,
+        how.tolerance + MARGIN,
         how.noise,
         how.variant == "grid",
         how.variant == "lite",
@@ -116,6 +121,8 @@ def flipped(patterns: Array, count: int, rng: np.random.Generator) -> Array:
     if not count:
         return patterns
     rows = patterns.reshape(len(patterns), -1)
+    if not 0 < count <= rows.shape[1]:
+        raise InputError(f"noise: should flip from 0 to the {rows.shape[1]} inputs, not {count}")
     signs = np.where(np.arange(rows.shape[1]) < count, -1, 1).astype(rows.dtype)
     return (rows * rng.permuted(np.tile(signs, (len(rows), 1)), axis=1)).reshape(patterns.shape)
 
@@ -124,9 +131,9 @@ def _survives(shares: Array, how: Mechanism) -> Array:
     rule, imbalance = how.survival or ("" if how.variant == "plain" else "mid50"), abs(shares - 0.5)
     varies = imbalance < 0.5
     if rule.startswith("mid"):
-        return varies & (imbalance <= int(rule.removeprefix("mid")) / 200 + 1e-9)
+        return varies & (imbalance <= int(rule.removeprefix("mid")) / 200 + MARGIN)
     if rule:
-        return varies & (imbalance >= (100 - int(rule.removeprefix("extreme"))) / 200 - 1e-9)
+        return varies & (imbalance >= (100 - int(rule.removeprefix("extreme"))) / 200 - MARGIN)
     return varies
 
 

@@ -1,7 +1,7 @@
 """Grow rules from a lidar's scans, recorded or simulated."""
 
-from collections.abc import Iterator
-from itertools import count, islice
+from collections.abc import Iterable, Iterator
+from itertools import batched, count, islice
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +15,11 @@ from neuromod_core.lanes import Clock, as_value
 from neuromod_core.model import ModelSettings
 from neuromod_development.arrays import Array
 from neuromod_development.features.growth import Mechanism, grow_features
-from neuromod_development.front_end import ring
-from neuromod_development.front_ends.lidar import FeaturesSettings
+from neuromod_development.front_ends.lidar import FeaturesSettings, sight_m
 from sim_world.task import Task
 
-TOLERANCE, STEPS_APART = 0.02, 5
+TOLERANCE, STEPS_APART, FEWEST_SCANS = 0.02, 5, 10
+_SCANS_AT_ONCE = 1000
 
 
 def simulated_scans(task: Task, seed: int) -> Iterator[Array]:
@@ -40,80 +40,93 @@ def simulated_scans(task: Task, seed: int) -> Iterator[Array]:
             observation = simulation.step(agent.step(*observation))
 
 
-def recorded_scans(path: Path, topic: str | None, interface: Interface, most: int) -> list[Array]:
-    """Return up to `most` scans from all through a bag, on the beams of the robot's lidar."""
+def recorded_scans(
+    path: Path, topic: str | None, interface: Interface, most: int
+) -> Iterator[Array]:
+    """Yield up to `most` scans from all through a bag, on the beams of the robot's lidar."""
     from neuromod_controller.bag import TRANSFORMS, Bag
     from neuromod_controller.frames import Frames
     from neuromod_controller.scans import has_layout
     from neuromod_controller.senses import SCAN, Scanner
 
-    robot, frames, scans = interface.robot, Frames(), list[Array]()
+    robot, frames, taken = interface.robot, Frames(), 0
     assert robot.lidar
     scanner = Scanner(robot, robot.lidar, Beams.of(interface), frames)
     with Bag(path) as bag:
-        topic = bag.choose(topic, robot.lidar.topic, "scan_topic", SCAN)
+        topic = bag.choose(topic, robot.lidar.topic, "--set front_end.scan_topic", SCAN)
         for own, time_s, message in bag.read([topic, *bag.topics(TRANSFORMS)], SCAN, TRANSFORMS):
             if own != topic:
                 for stamped in message.transforms:
                     frames.add(stamped)
-            elif has_layout(message) and time_s * most >= len(scans) * bag.duration_s:
-                scanner.feeds[0].message = message
-                scans.append(scanner.read())
-    return scans[:most]
+            elif has_layout(message) and taken < most and time_s * most >= taken * bag.duration_s:
+                scanner.feeds[0].message, taken = message, taken + 1
+                yield scanner.read()
 
 
-def grown_rules(settings: FeaturesSettings, task: Task) -> tuple[Rule, ...]:
-    interface = task.interface()
-    sectors = sorted(ring(interface, settings.sectors, None), key=lambda own: own.bearing_deg)
+def grown_rules(settings: FeaturesSettings, task: Task, sectors: list[Sector]) -> tuple[Rule, ...]:
+    interface, sectors = task.interface(), sorted(sectors, key=lambda own: own.bearing_deg)
     if settings.bag:
         scans = recorded_scans(Path(settings.bag), settings.scan_topic, interface, settings.scans)
     else:
         every = simulated_scans(task, settings.seed)
-        scans = list(islice(every, 0, settings.scans * STEPS_APART, STEPS_APART))
-    if len(scans) < 10:
-        raise InputError(f"{settings.bag}: only {len(scans)} usable scans; record for longer")
-    ranges = as_value(np.array(scans))
-    gaps_m = sector_gaps_m(ranges, Beams.of(interface), sectors, interface.robot).numpy()
-    lidar = interface.robot.lidar
-    assert lidar
-    return rules_from(np.minimum(gaps_m, lidar.max_range_m), sectors, settings)
+        scans = islice(every, 0, settings.scans * STEPS_APART, STEPS_APART)
+    gaps_m = _gaps_m(scans, interface, sectors)
+    if len(gaps_m) < FEWEST_SCANS:
+        raise InputError(f"{settings.bag}: only {len(gaps_m)} usable scans; record for longer")
+    # Where nothing is in sight, a threshold would ask whether a beam came back at all.
+    robot = interface.robot
+    assert robot.lidar
+    seen_m = gaps_m[gaps_m < min(sight_m(interface), robot.lidar.max_range_m - 2 * robot.radius_m)]
+    farthest_m = np.quantile(seen_m, 0.95) if seen_m.size else 0
+    usual_m = np.quantile(np.minimum(gaps_m, farthest_m), [0.3, 0.5, 0.7]).round(3)
+    return rules_from(gaps_m, np.unique(settings.gaps_m or usual_m), sectors, settings)
+
+
+def _gaps_m(scans: Iterable[Array], interface: Interface, sectors: list[Sector]) -> Array:
+    beams, parts = Beams.of(interface), [np.zeros((0, len(sectors)))]
+    for batch in batched(scans, _SCANS_AT_ONCE):
+        ranges = as_value(np.array(batch))
+        parts.append(sector_gaps_m(ranges, beams, sectors, interface.robot).numpy())
+    return np.vstack(parts)
 
 
 def rules_from(
-    gaps_m: Array, sectors: list[Sector], settings: FeaturesSettings
+    gaps_m: Array, levels_m: Array, sectors: list[Sector], settings: FeaturesSettings
 ) -> tuple[Rule, ...]:
-    """Grow on gaps [scan, sector] and their mirror images, and give left-hand rules twins."""
-    usual = np.quantile(gaps_m.astype(float), [0.3, 0.5, 0.7]).round(3)
-    levels, rng = np.unique(settings.gaps_m or usual), np.random.default_rng(settings.seed)
-    bits = np.vstack([gaps_m, gaps_m[:, ::-1]])[:, None] < levels[:, None]
+    """Grow on gaps [scan, sector] and their mirror images, and give left-hand rules twins.
+
+    The sectors run from right to left.
+    """
+    bits = gaps_m[:, None] < levels_m[:, None]
+    changing = abs(bits.mean(axis=0) - 0.5) < 0.45
+    if changing.sum() <= 0.1 * changing.size:
+        remedy = "set other gaps_m" if settings.gaps_m else "record the robot moving among things"
+        raise InputError(f"{settings.bag or 'scans'}: too few sectors ever change; {remedy}")
     how = Mechanism(
         variant="typecast" if settings.method == "typecast" else "grid",
         epochs=0 if settings.method == "ungrown" else 3600,
         tolerance=TOLERANCE,
         wraps=sectors[0].width_deg * len(sectors) > 359,
     )
-    (layer,) = grow_features(bits, how, settings.seed).layers
+    (layer,) = grow_features(np.vstack([bits, bits[..., ::-1]]), how, settings.seed).layers
     column = layer.places % len(sectors)
     left = [node for node in np.argsort(column, kind="stable") if column[node] >= len(sectors) / 2]
     if not left:
-        raise InputError("no sector is near in 25% to 75% of the scans; record the robot moving")
+        raise InputError("gaps_m: no sector is that near in 25% to 75% of the scans; set others")
     pairs, rules = min(settings.count // 2, len(left)), list[Rule]()
+    rng = np.random.default_rng(settings.seed)
     for number in range(pairs):
         node = left[int((number + 0.5) * len(left) / pairs)]
         weights = layer.weights[node]
-        if settings.method == "random":
-            weights = rng.permutation(weights)
+        weights = rng.permutation(weights) if settings.method == "random" else weights
         terms = [
-            (sectors[j % len(sectors)], "<" if weights[j] > 0 else ">", levels[j // len(sectors)])
+            (sectors[j % len(sectors)], "<" if weights[j] > 0 else ">", levels_m[j // len(sectors)])
             for j in np.flatnonzero(weights)
         ]
-        names, needs = (
-            [f"rule_{side}_{number}" for side in ("left", "right")],
-            "all" if layer.beta[node] > 0 else "any",
-        )
+        needs = "all" if layer.beta[node] > 0 else "any"
+        names = f"rule_left_{number}", f"rule_right_{number}"
         for key, name, twin in (("name", *names), ("twin", *names[::-1])):
             own = [(getattr(sector, key), sign, gap_m) for sector, sign, gap_m in terms]
-            rules.append(
-                Rule.model_validate({"name": name, "twin": twin, "needs": needs, "terms": own})
-            )
+            data = {"name": name, "twin": twin, "needs": needs, "terms": own}
+            rules.append(Rule.model_validate(data))
     return tuple(rules)

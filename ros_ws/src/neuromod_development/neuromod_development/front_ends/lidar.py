@@ -1,8 +1,10 @@
 """Front ends of yes-or-no rules about a lidar's sectors."""
 
+import math
+from collections import Counter
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from neuromod_core.errors import InputError
 from neuromod_core.interface import Interface, Rule, Sector
@@ -10,13 +12,15 @@ from neuromod_core.settings import Settings
 from neuromod_development.front_end import FrontEnd, replaced, ring
 from sim_world.task import Task
 
+USUAL_SECTORS = 36
+
 
 class RulesSettings(Settings):
     version: Literal[1] = 1
-    sectors: int = Field(36, ge=4, le=360, multiple_of=2)
+    sectors: int = Field(USUAL_SECTORS, ge=4, le=360, multiple_of=2)
     """Into how many the lidar's view is cut."""
     rules: tuple[Rule, ...] = Field(min_length=1, max_length=1024)
-    """As `neuromod grow features` writes them."""
+    """As `neuromod features` writes them."""
 
 
 class Rules(FrontEnd):
@@ -27,14 +31,37 @@ class Rules(FrontEnd):
 
     @classmethod
     def fitted(cls, settings: RulesSettings, interface: Interface) -> Interface:
-        sectors = ring(interface, settings.sectors, None)
-        names = {sector.name for sector in sectors}
-        if unknown := {name for rule in settings.rules for name, _, _ in rule.terms} - names:
-            raise InputError(f"this lidar has no sector {min(unknown)}; grow the features again")
-        own = [rule.name for rule in settings.rules]
-        if len({*own}) < len(own) or any(rule.twin not in (None, *own) for rule in settings.rules):
-            raise InputError("rules: give each a name of its own, and another's name as its twin")
-        return replaced(interface, Sector, settings.rules, sectors)
+        sectors = watched_sectors(interface, settings.sectors)
+        terms = [term for rule in settings.rules for term in rule.terms]
+        if unknown := {name for name, _, _ in terms} - {sector.name for sector in sectors}:
+            raise InputError(
+                f"rules: {len(sectors)} sectors of this lidar have no {min(unknown)}; "
+                "correct it, or grow the features again"
+            )
+        if (farthest_m := max(gap_m for _, _, gap_m in terms)) > sight_m(interface):
+            raise InputError(f"rules: look further than the task; set task.reach_m={farthest_m}")
+        fitted = replaced(interface, Sector, settings.rules, sectors)
+        names = [item.name for item in (*fitted.inputs, *sectors)]
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise InputError(f"rules: another input is also called {repeated[0]}; rename it")
+        twins = {rule.name: rule.twin or rule.name for rule in settings.rules}
+        if odd := [name for name, twin in twins.items() if twins.get(twin) != name]:
+            raise InputError(f"rules: the twin of {odd[0]} should name it as its own twin")
+        return fitted
+
+
+def watched_sectors(interface: Interface, count: int | None) -> list[Sector]:
+    """Return the sectors that rules speak of. Those that a task reads from a table must stay."""
+    own = [sector for sector in interface.sectors if sector.single_ray]
+    if own and count not in (None, len(own)):
+        raise InputError(f"sectors: the task casts {len(own)}; also set task.sectors={count}")
+    return own or ring(interface, count or USUAL_SECTORS, None)
+
+
+def sight_m(interface: Interface) -> float:
+    """Return the gap beyond which the task's table of ranges, if it has one, shows nothing."""
+    reaches_m = [sector.reach_m for sector in interface.sectors if sector.single_ray]
+    return min(reaches_m, default=math.inf)
 
 
 class FeaturesSettings(Settings):
@@ -46,9 +73,9 @@ class FeaturesSettings(Settings):
     """The most scans to grow from."""
     count: int = Field(24, ge=2, le=1024, multiple_of=2)
     """The most features to keep. They come in mirror pairs, evenly spread round the robot."""
-    sectors: int = Field(36, ge=4, le=360, multiple_of=2)
-    """Into how many the lidar's view is cut."""
-    gaps_m: tuple[float, ...] | None = Field(None, min_length=1, max_length=8)
+    sectors: int | None = Field(None, ge=4, le=360, multiple_of=2)
+    """Into how many the lidar's view is cut; null for 36, or for `task.sectors` if there is one."""
+    gaps_m: tuple[PositiveFloat, ...] | None = Field(None, min_length=1, max_length=8)
     """The thresholds, from the robot's rim; null for the 30%, 50% and 70% points of the scans."""
     method: Literal["grid", "typecast", "ungrown", "random"] = "grid"
     """Two ways to grow, and two controls: single bits, and random rules as large as grid's."""
@@ -66,5 +93,6 @@ class Features(FrontEnd):
     def settled(cls, settings: FeaturesSettings, task: Task) -> dict[str, Any]:
         from neuromod_development.features.scans import grown_rules
 
-        rules = RulesSettings(sectors=settings.sectors, rules=grown_rules(settings, task))
+        sectors = watched_sectors(task.interface(), settings.sectors)
+        rules = RulesSettings(sectors=len(sectors), rules=grown_rules(settings, task, sectors))
         return {"name": Rules.name, **rules.as_data()}

@@ -12,6 +12,7 @@ Our choices: the start, the cap on production, and the forms of the two other la
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neuromod_core.errors import InputError, suggest
 from neuromod_development.arrays import Array
@@ -51,6 +52,8 @@ def blockade(
     for key, name, known in (("block", block, BLOCKS), ("law", law, LAWS)):
         if name not in known:
             raise InputError(f"{key}: no '{name}'; {suggest(name, known)}")
+    if not (0 < duration < np.inf and min(*rates, *start) > 0):
+        raise InputError("duration, rates, start: should all be above 0")
     steps = max(round(duration / DT / SAMPLES), 1)
     p, q, free, bound = map(float, (*BLOCKS[block], *start))
     series = _integrate(free, bound, p, q, Rates(*map(float, rates)), LAWS.index(law), steps)
@@ -61,6 +64,12 @@ def fixed_point(block: str, rates: Rates = PUBLISHED) -> float:
     """Return the bound receptors at which the power law comes to rest."""
     p, q = BLOCKS[block]
     return float((rates.b * rates.g / (rates.a * rates.d)) ** (1 / (1 - p + q)))
+
+
+def stability_bound(block: str, bound: ArrayLike, rates: Rates = PUBLISHED) -> Array:
+    """Return the free receptors below which the power law's Jacobian has a positive determinant."""
+    (p, q), r = BLOCKS[block], np.asarray(bound, float)
+    return (rates.a / rates.g * r ** (1 - p) + q * rates.b / rates.d * r**-q) / p
 
 
 @compiled

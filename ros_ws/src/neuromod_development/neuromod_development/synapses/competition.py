@@ -13,7 +13,7 @@ Our choices: a terminal below theta is deleted for good; A takes an implicit ste
 one; p is linear in activity; and the starts and protocols below.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +50,11 @@ class Muscle:
 
     @classmethod
     def of(cls, sizes: ArrayLike) -> "Muscle":
-        return cls(np.array(sizes, float), np.zeros(np.shape(sizes)))
+        """Return terminals of these sizes, which hold no resource yet."""
+        given = np.array(sizes, float)
+        if given.ndim != 2 or not ((given >= 0) & (given < np.inf)).all():
+            raise InputError("sizes: give a row for each neuron, of numbers that are 0 or more")
+        return cls(given, np.zeros(given.shape))
 
     @classmethod
     def newborn(
@@ -96,6 +100,10 @@ class Contest:
         """Return which terminals there were at this time, as [neuron, fibre]."""
         return (self.start.sizes > 0) & (self.lost_at > time)
 
+    def shared(self, time: float) -> float:
+        """Return the share of the fibres that had several terminals at this time."""
+        return float(np.mean(self.at(time).sum(axis=0) > 1))
+
 
 def compete(
     muscle: Muscle,
@@ -110,14 +118,14 @@ def compete(
     levels = np.broadcast_to(1.0 if activity is None else activity, muscle.sizes.shape)
     if not ((levels >= 0) & (levels <= 1)).all():
         raise InputError("activity: should be from 0 (paralysed) to 1")
+    if not 0 <= duration < np.inf:
+        raise InputError(f"duration: should be 0 or more, got {duration}")
     terminals = np.nonzero(muscle.sizes)
     sizes, resource = muscle.sizes[terminals], muscle.resource[terminals]
     powers, figures = (1 + 2 * levels[terminals]) / 3, Constants(*map(float, constants))
-    steps = round(duration / DT)
-    times = _integrate(
-        *np.array(terminals), sizes, resource, powers, activity is None, figures, steps
-    )
-    end = replace(muscle, sizes=muscle.sizes.copy(), resource=muscle.resource.copy())
+    (neuron, fibre), steps = np.array(terminals), round(duration / DT)
+    times = _integrate(neuron, fibre, sizes, resource, powers, activity is None, figures, steps)
+    end = Muscle(muscle.sizes.copy(), muscle.resource.copy())
     lost_at = np.zeros(muscle.sizes.shape)
     end.sizes[terminals], end.resource[terminals], lost_at[terminals] = sizes, resource, times
     return Contest(muscle, end, lost_at)

@@ -36,9 +36,15 @@ def by_chance(synapses: Synapses, rng: np.random.Generator) -> Array:
 
 
 def by_competition(synapses: Synapses, rng: np.random.Generator) -> Array:
+    """Connections go in the order in which they lose their last fibre, and survivors by size."""
+    lasted, size = fates(synapses, rng)
+    return np.lexsort((synapses.saliency, size, lasted))
+
+
+def fates(synapses: Synapses, rng: np.random.Generator) -> tuple[Array, Array]:
     """Let sources compete as motor neurons for each target's fibres, starting by saliency.
 
-    Connections go in the order in which they lose their last fibre, and survivors by their size.
+    Return when each connection lost its last fibre, if ever, and the size of its final terminals.
     """
     from neuromod_development.synapses.competition import Constants, Muscle, compete
 
@@ -50,8 +56,7 @@ def by_competition(synapses: Synapses, rng: np.random.Generator) -> Array:
     sizes[terminals] = (0.02 + 0.06 * head_start[:, None]) * jitter
     sizes *= 0.8 / np.maximum(sizes.sum(axis=0), 0.8)
     contest = compete(Muscle.of(sizes), constants=Constants(a0=2 * sizes.shape[1] / len(sizes)))
-    lasted, size = contest.lost_at[terminals].max(axis=1), contest.end.sizes[terminals].sum(axis=1)
-    return np.lexsort((head_start, size, lasted))
+    return contest.lost_at[terminals].max(axis=1), contest.end.sizes[terminals].sum(axis=1)
 
 
 def _ascending(worth: Array, rng: np.random.Generator) -> Array:

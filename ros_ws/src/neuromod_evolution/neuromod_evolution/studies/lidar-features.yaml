@@ -1,11 +1,10 @@
-# Do grown features beat plain inputs? Every arm has 24 of them.
-experiment: avoid-features
-set: {search: {population: 32, generations: 30, validate_every: 15, validation_episodes: 64}}
+# Do grown features steer better than plain inputs? Every arm has 24 of them.
+experiment: navigate-features
 arms:
-  grown: {}
+  grid: {front_end.method: grid}
+  typecast: {front_end.method: typecast}
   ungrown: {front_end.method: ungrown}
   random: {front_end.method: random}
-  ranges: {front_end: sectors}
-baseline: grown
+  ranges: {front_end: none, task.sectors: 24}
 seeds: 15
-test_episodes: 128
+steps: 10e6
