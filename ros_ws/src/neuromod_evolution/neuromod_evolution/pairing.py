@@ -16,7 +16,7 @@ def experiment_of(
     controller: Controller, source: object, overrides: Overrides = (), engine: str | None = None
 ) -> Experiment:
     """Return the experiment that made the controller, changed, on planar or the engine named."""
-    data = controller.experiment | {"start": None, "stages": []}  # only a search needs those
+    data: dict[str, Any] = controller.experiment | {"start": None, "stages": []}  # for searches
     own = data.get("engine")
     if not (isinstance(own, dict) and own.get("name") == (engine or "planar") == "planar"):
         data["engine"] = engine or "planar"
