@@ -1,5 +1,6 @@
 """The contract of an encoding, and what those share whose genomes do not grow with the beams."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -39,15 +40,12 @@ class Embryo(GenomeSpace):
 
     def __init__(self, blueprint: Blueprint, **wiring_genes: tuple[int, ...]) -> None:
         model, interface = blueprint.build(), blueprint.interface
-        self.direct, shapes = (
-            GenomeSpace(model),
-            {n: f.shape for n, f in model.fields_of(Role.GENE).items()},
-        )
+        self.direct = GenomeSpace(model)
+        shapes = {name: field.shape for name, field in model.fields_of(Role.GENE).items()}
         count = shapes.get("w", (0,))[0]
         wired = [shapes.pop(name, None) for name in ("w", "w_in")]
-        if wired != [(count, count), (count, len(interface.inputs))] or {*shapes.values()} - {
-            (count,)
-        }:
+        is_per_neuron = all(shape == (count,) for shape in shapes.values())
+        if wired != [(count, count), (count, len(interface.inputs))] or not is_per_neuron:
             raise InputError(f"cannot wire a {model.name}; use ctrnn or gasnet-reduced")
         is_sector = np.array([isinstance(item, Sector) for item in interface.inputs])
         if not is_sector.any() or interface.outputs != ("left", "right"):
@@ -95,6 +93,14 @@ class Embryo(GenomeSpace):
     def express(self, genome: Value, model: Model) -> None:
         """It takes a constant: an engine that traces genomes is given `develop`ed ones instead."""
         self.direct.express(as_value(self.develop(genome.numpy()[None])[0]), model)
+
+    def genome_in(self, origin: Mapping[str, Any]) -> Genomes | None:
+        """Return the genome that a controller's notes hold, if it is one of this space."""
+        loci = origin.get("genome")
+        is_whole = isinstance(loci, list) and len(loci) == self.length
+        if not is_whole or not all(isinstance(x, int | float) and 0 <= x <= 1 for x in loci or ()):
+            return None
+        return np.array(loci, np.float32)
 
     def genome_of(self, genes: Any) -> NDArray[np.float32]:
         raise InputError("this controller was not grown with these settings; use encoding: direct")

@@ -27,8 +27,8 @@ def starting_genomes(experiment: Experiment) -> Genomes | None:
 def _genome_of(champion: Controller, experiment: Experiment, space: GenomeSpace) -> Genomes:
     model = experiment.problem().blueprint.build(champion.size)
     if not space.growth or (champion.size or 0) <= space.growth.most:
-        genome = np.array(champion.origin.get("genome", ()), np.float32)  # if it was grown
-        if not (isinstance(space, Embryo) and genome.shape == (space.length,)):
+        genome = space.genome_in(champion.origin) if isinstance(space, Embryo) else None
+        if genome is None:
             genome = space.genome_of(champion.genes).clip(0, 1)
         genes = genes_of(space, genome, model)
         if all(np.allclose(genes[name], champion.genes[name], 1e-3, 1e-3) for name in genes):

@@ -4,12 +4,15 @@ import math
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from neuromod_core.errors import InputError
 from neuromod_core.interface import Edges, Interface, Pixel
 from neuromod_core.settings import Settings
 from neuromod_development.front_end import FrontEnd, replaced
+
+Cell = tuple[tuple[int, ...], tuple[int, ...]]  # the pixels of its centre and of its surround
 
 
 class RetinaSettings(Settings):
@@ -21,6 +24,8 @@ class RetinaSettings(Settings):
     """If false, it is a 3 x 3 Laplacian filter, which knows nothing of dead pixels."""
     jitter: float = Field(0, ge=0, le=1)
     """Cells start up to this many pixels out of place."""
+    dead: tuple[tuple[int, int], ...] = ()
+    """Pixels to grow without, as in [[row, column]], beside those that the task says are dead."""
     gain: float = Field(16, gt=0, le=1000)
     """What the mean strength of a pool's edges is multiplied by."""
 
@@ -37,40 +42,47 @@ class GrownRetina(FrontEnd):
         size = math.isqrt(len(pixels))
         if interface.placed_pixels or size**2 != len(pixels) or size < least:
             raise InputError(f"needs a square of pixels, {least} or more a side; set task.grid")
-        dead = tuple(number for number, pixel in enumerate(pixels) if pixel.dead)
-        return replaced(interface, Pixel, _pools(settings, size, dead), pixels)
+        if not all(0 <= index < size for pixel in settings.dead for index in pixel):
+            raise InputError(f"dead: rows and columns run from 0 to {size - 1}; correct them")
+        dead = {row * size + column for row, column in settings.dead}
+        dead |= {number for number, pixel in enumerate(pixels) if pixel.dead}
+        return replaced(interface, Pixel, _pools(settings, size, tuple(sorted(dead))), pixels)
 
 
 @lru_cache(maxsize=8)
-def _pools(settings: RetinaSettings, size: int, dead: tuple[int, ...]) -> list[Edges]:
+def _pools(settings: RetinaSettings, size: int, dead: tuple[int, ...]) -> tuple[Edges, ...]:
+    inner, last = size - 2, settings.columns - 1
+    cells = _grown(size, settings.jitter, dead) if settings.grown else _laplacian(size)
+    pools = []
+    for band, rows in enumerate(_strips(inner, settings.bands)):
+        for strip, columns in enumerate(_strips(inner, settings.columns)):
+            own = (cells[row * inner + column] for row in rows for column in columns)
+            whole = tuple(filter(all, own))  # with one half alone, a cell signals mere brightness
+            name, twin = f"edges_{band}_{strip}", f"edges_{band}_{last - strip}"
+            pools.append(Edges(name=name, twin=twin, gain=settings.gain, cells=whole))
+    return tuple(pools)
+
+
+def _strips(length: int, count: int) -> list[list[int]]:
+    """A place on the line between two strips is in both, so that left and right stay alike."""
+    return [
+        [i for i in range(length) if 0 <= (2 * i + 1) * count - 2 * length * strip <= 2 * length]
+        for strip in range(count)
+    ]
+
+
+def _grown(size: int, jitter: float, dead: tuple[int, ...]) -> list[Cell]:
     from neuromod_development.neurites.retina import grow_retina
 
-    inner, columns, bands = size - 2, settings.columns, settings.bands
-    cells: list[tuple[list[int], list[int]]] = [([], []) for _ in range(inner**2)]
-    if settings.grown:
-        retina = grow_retina(size=size, jitter=settings.jitter, dead=dead)
-        for pixel, output, is_centre in zip(
-            retina.pixel, retina.output, retina.is_centre, strict=True
-        ):
-            cells[output][not is_centre].append(int(pixel))
-    else:
-        blocks = np.lib.stride_tricks.sliding_window_view(
-            np.arange(size**2).reshape(size, -1), (3, 3)
-        )
-        cells = [([block[4]], block) for block in blocks.reshape(-1, 9).tolist()]
-    pools: dict[tuple[int, int], list[tuple[tuple[int, ...], tuple[int, ...]]]] = {
-        (band, column): [] for band in range(bands) for column in range(columns)
-    }
-    for number, (centre, surround) in enumerate(cells):
-        row, column = np.add(divmod(number, inner), 0.5) / inner
-        if centre and surround:  # with one half alone, a cell would signal mere brightness
-            pools[int(row * bands), int(column * columns)].append((tuple(centre), tuple(surround)))
-    return [
-        Edges(
-            name=f"edges_{b}_{c}",
-            twin=f"edges_{b}_{columns - 1 - c}",
-            gain=settings.gain,
-            cells=tuple(own),
-        )
-        for (b, c), own in pools.items()
-    ]
+    retina = grow_retina(size=size, jitter=jitter, dead=dead)
+    cells: list[Cell] = [((), ()) for _ in range((size - 2) ** 2)]
+    synapses = zip(retina.pixel.tolist(), retina.output, retina.is_centre, strict=True)
+    for pixel, output, is_centre in sorted(synapses):
+        centre, surround = cells[output]
+        cells[output] = ((*centre, pixel), surround) if is_centre else (centre, (*surround, pixel))
+    return cells
+
+
+def _laplacian(size: int) -> list[Cell]:
+    blocks = sliding_window_view(np.arange(size**2).reshape(size, size), (3, 3))
+    return [((block[4],), tuple(block)) for block in blocks.reshape(-1, 9).tolist()]

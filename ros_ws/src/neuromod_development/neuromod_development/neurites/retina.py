@@ -4,25 +4,39 @@ Above each inner pixel, a bipolar cell should find its own cone, and a horizonta
 block round it. The output there is the mean of the first's cones less the mean of the second's.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
-from neuromod_core.errors import InputError
+from neuromod_core.errors import InputError, suggest
 from neuromod_development.arrays import Array
+from neuromod_development.neurites.genomes import Stage, Values
 from neuromod_development.neurites.growth import DOWN, UP, Cells, Tissue, grow
-from neuromod_development.neurites.rules import Rules
+from neuromod_development.neurites.rules import GENES, Rules, genes_until
 
-LARGEST = 128
+LARGEST, TRAINING_JITTER = 128, 0.3
+_TRAINING_SEEDS = 2**32  # layouts below this are never evolved on
 
 
 class RetinaRules(NamedTuple):
     cone: Rules
     horizontal: Rules
     bipolar: Rules
+
+    @classmethod
+    def of(cls, genes: Values) -> "RetinaRules":
+        """Take values under names such as `cone.speed`."""
+        rules = (
+            Rules(**{name: genes[key] for name in GENES if (key := f"{kind}.{name}") in genes})
+            for kind in cls._fields
+        )
+        return cls(*rules)
 
 
 # Two genomes that were set by reasoning, and not evolved.
@@ -44,11 +58,16 @@ class Retina:
 
     def edges(self, images: ArrayLike) -> Array:
         """Return the outputs for images [image, row, column], which lose their border."""
+        if np.shape(images)[-2:] != (self.size, self.size):
+            raise InputError(f"images: should be {self.size} x {self.size}; resize them")
         pixels, inner = np.reshape(images, (-1, self.size**2)), self.size - 2
+        return (pixels @ self.matrix().T).reshape(-1, inner, inner)
+
+    def matrix(self) -> Any:
+        """Return the weights as a sparse matrix [output, pixel]."""
         cell = 2 * self.output + self.is_centre
         weights = np.where(self.is_centre, 1, -1) / np.bincount(cell)[cell]
-        sums = [np.bincount(self.output, weights * row[self.pixel], inner**2) for row in pixels]
-        return np.reshape(sums, (-1, inner, inner))
+        return csr_array((weights, (self.output, self.pixel)), ((self.size - 2) ** 2, self.size**2))
 
     def structure(self) -> float:
         """Return the mean Jaccard index between the cones that cells have and those they should."""
@@ -76,6 +95,8 @@ def grow_retina(
     """Move each soma by up to `jitter` in x and y, leave out the `dead` cones, and grow."""
     if not 3 <= size <= LARGEST:
         raise InputError(f"size: should be from 3 to {LARGEST}, got {size}")
+    if not 0 <= jitter <= 1:
+        raise InputError(f"jitter: should be from 0 to 1, got {jitter}")
     rng = np.random.default_rng([seed, 1])
 
     def sheet(border: int, z: float) -> Array:
@@ -92,6 +113,28 @@ def grow_retina(
     tissue = grow(types, seed)
     layer, output = divmod(tissue.synapses["post"] - len(living), (size - 2) ** 2)
     return Retina(size, tissue, living[tissue.synapses["pre"]], output, layer == 1)
+
+
+def retina_stage(stage: int, measure: str = "structure", seed: int = 0) -> Stage:
+    """Stage 1 grows 6 x 6 cones in their exact places, and later ones two jittered layouts."""
+    measures: dict[str, Callable[[Retina], float]] = {
+        "structure": Retina.structure,
+        "function": Retina.function,
+    }
+    if measure not in measures:
+        raise InputError(f"unknown measure '{measure}'; {suggest(measure, measures)}")
+    if stage not in (1, 2, 3):
+        raise InputError(f"stage: should be 1, 2 or 3, got {stage}")
+    first = _TRAINING_SEEDS + 2 * seed
+    jitter, layouts = (0, [first]) if stage == 1 else (TRAINING_JITTER, [first, first + 1])
+
+    def fitness(genes: Values) -> float:
+        rules = RetinaRules.of(genes)
+        return fmean(measures[measure](grow_retina(rules, 6, jitter, own)) for own in layouts)
+
+    own = genes_until(stage).items()
+    genes = [(f"{kind}.{name}", gene) for kind in RetinaRules._fields for name, gene in own]
+    return Stage(dict(sorted(genes, key=lambda pair: pair[1].stage)), fitness)
 
 
 def laplacian(images: Array) -> Array:

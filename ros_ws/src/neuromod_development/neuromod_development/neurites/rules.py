@@ -1,9 +1,9 @@
 """The genes of one type of cell. Lengths are in units of the spacing of a retina's cones."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from neuromod_development.arrays import Array
 
@@ -29,13 +29,8 @@ class Gene(NamedTuple):
     low: float
     high: float
     bits: int
-    stage: int  # of the staged search; until then, it has its default in `Rules`
-
-    def value(self, loci: ArrayLike) -> Array:
-        """Return the nearest of the gene's 2**bits values to each locus in [0, 1]."""
-        top = 2**self.bits - 1
-        level = np.clip(np.floor(np.multiply(loci, top + 1)), 0, top).astype(float)
-        return np.round(self.low + level * (self.high - self.low) / top, 9)
+    stage: int  # of the staged search
+    neutral: float = 0  # its value until then
 
     def locus(self, value: float) -> float:
         top = 2**self.bits - 1
@@ -53,7 +48,7 @@ GENES = {
     "attract": Gene(0, 3.1, 5, 2),
     "repel": Gene(0, 3.1, 5, 2),
     "split": Gene(0, 3.1, 5, 2),
-    "decay": Gene(0, 3.1, 5, 2),
+    "decay": Gene(0, 3.1, 5, 2, neutral=2),
     "regulate": Gene(0, 3.1, 5, 3),
     "prune": Gene(0, 0.93, 5, 3),
     "leak": Gene(0, 1.55, 5, 3),
@@ -64,6 +59,8 @@ def genes_until(stage: int) -> dict[str, Gene]:
     return {name: gene for name, gene in GENES.items() if gene.stage <= stage}
 
 
-def values_of(genes: dict[str, Gene], loci: Array) -> Array:
-    """Return the values of loci whose last axis runs over these genes."""
-    return np.stack([gene.value(loci[..., i]) for i, gene in enumerate(genes.values())], axis=-1)
+def values_of(genes: Mapping[str, Gene], loci: Array) -> Array:
+    """Return the values of loci in [0, 1], whose last axis runs over these genes."""
+    low, high, bits, *_ = np.array([*genes.values()]).T
+    top = 2**bits - 1
+    return np.round(low + np.floor(loci * (top + 1)).clip(0, top) * (high - low) / top, 9)

@@ -8,6 +8,7 @@ from neuromod_development.arrays import Array
 from neuromod_development.neurites.rules import Rules
 from neuromod_development.neurites.space import (
     Grid,
+    Vector,
     add,
     between,
     cross,
@@ -38,6 +39,7 @@ STEM = np.dtype([("type", "i4"), ("phase", "i4"), ("is_axon", "?"), ("heading", 
 CELL = _record("at", "rate", "type tips last_link mark")
 NODE = _record("at", "length", "parent cell step", "is_axon")
 TIP = _record("at heading side", "lure", "cell node branchings age", "is_axon is_live")
+SOURCE = _record("at", integers="cell")
 SYNAPSE = _record("", "weight score", "pre post axon dendrite")
 LINK = _record(integers="cell synapse before")  # a cell's partners, as a chain
 
@@ -53,14 +55,27 @@ class Culture(NamedTuple):
     counts: Array
     most_tips: int
 
-    @classmethod
-    def of(cls, cells: Array, rules: Array, tips: int, most_tips: int) -> "Culture":
-        """Reserve for the worst case. Memory that is never touched costs nothing."""
-        gradients = (1 - _DISTANCES / REACH) / (1 + _DISTANCES) ** rules["decay"][:, None]
-        nodes = tips * (1 + min(int(np.ceil(max(rules["stop"].max(), 0))), STEPS))
-        sizes = ((nodes + tips, TIP), (nodes, NODE), (nodes, SYNAPSE), (2 * nodes, LINK))
-        stores = [np.empty(size, kind) for size, kind in sizes]
-        return cls(cells, rules, gradients, *stores, np.zeros(3, np.intp), most_tips)  # type: ignore[call-arg,arg-type]
+
+def reserved(cells: Array, rules: Array, stems: Array, most_tips: int) -> Culture:
+    """Reserve for the worst case. Memory that is never touched costs nothing."""
+    starts = np.bincount(stems["type"], minlength=len(rules))
+    fanned = starts * rules["fan"] ** np.ceil(rules["levels"]).clip(max=STEPS)
+    per_cell = np.maximum(
+        np.where(rules["split"] > 0, most_tips, fanned).clip(0, most_tips), starts
+    )
+    tips = np.ceil(per_cell) * np.bincount(cells["type"], minlength=len(rules))
+    nodes = int(tips @ (1 + np.ceil(rules["stop"]).clip(max=STEPS)))
+    return Culture(
+        cells,
+        rules,
+        (1 - _DISTANCES / REACH) * (1 + _DISTANCES) ** -rules["decay"][:, None],
+        np.empty(int(tips.sum()) + nodes * bool(stems["phase"].any()), TIP),
+        np.empty(nodes, NODE),
+        np.empty(nodes, SYNAPSE),
+        np.empty(2 * nodes, LINK),
+        np.zeros(3, np.intp),
+        most_tips,
+    )
 
 
 @compiled
@@ -69,7 +84,7 @@ def run(c: Culture, stems: Array, waves: Array) -> None:
     sources = Grid(np.empty((side, side), np.int32), np.empty(len(c.tips), np.int32), REACH)
     axons = Grid(np.empty((3 * side, 3 * side), np.int32), np.empty(len(c.nodes), np.int32), TOUCH)
     axons.heads.fill(-1)
-    found, phases = np.empty(len(c.tips), np.int32), 0
+    found, phases = np.empty(max(len(c.tips), len(c.nodes)), np.int32), 0
     for stem in stems:
         phases = max(phases, stem.phase + 1)
     for phase in range(phases):
@@ -77,8 +92,7 @@ def run(c: Culture, stems: Array, waves: Array) -> None:
         for step in range(STEPS):
             if _stop(c, step):
                 _sense(c, sources, found)
-                for i in range(c.counts[TIPS]):
-                    _branch(c, i, step)
+                _branch(c, step)
                 _move(c, axons, phase * STEPS + step)
                 _connect(c, axons, found)
             if len(waves) and step % 4 == 3:
@@ -126,13 +140,8 @@ def _new_node(
     n = c.counts[NODES]
     node = c.nodes[n]
     put(node.at, at)
-    node.parent, node.cell, node.is_axon, node.step, node.length = (
-        parent,
-        cell,
-        is_axon,
-        step,
-        length,
-    )
+    node.parent, node.cell, node.is_axon = parent, cell, is_axon
+    node.step, node.length = step, length
     if is_axon:
         enter(axons, n, at)
     c.counts[NODES] += 1
@@ -160,73 +169,107 @@ def _mark_partners(cells: Array, links: Array, cell: int) -> None:
 
 @compiled
 def _sense(c: Culture, sources: Grid, found: Array) -> None:
-    """Turn each tip, and note the strongest attraction from its side."""
-    tips, cells, gradients = c.tips[: c.counts[TIPS]], c.cells, c.gradients
+    """The tips of one column of the grid share a list of sources, with the axons at its start."""
+    tips, cells, rules = c.tips[: c.counts[TIPS]], c.cells, c.rules
     sources.heads.fill(-1)
     for j, tip in enumerate(tips):
         enter(sources, j, vector(tip.at))
-    for tip in tips:
-        kind = cells[tip.cell].type
-        rule = c.rules[kind]
-        if not tip.is_live or rule.attract + rule.repel + rule.split == 0:
-            continue
-        _mark_partners(cells, c.links, tip.cell)
-        here, force, lures = vector(tip.at), (0.0, 0.0, 0.0), 0
-        for k in range(gather(sources, here, found)):
-            other = tips[found[k]]
-            is_like = other.is_axon == tip.is_axon
-            if (rule.repel == 0) if is_like else (cells[other.cell].mark == tip.cell + 1):
+    near = np.empty(len(tips), SOURCE)
+    for head in sources.heads.flat:
+        i, count, axons = head, 0, 0
+        while i >= 0:
+            tip, i = tips[i], sources.before[i]
+            rule = rules[cells[tip.cell].type]
+            if not tip.is_live or rule.attract + rule.repel + rule.split == 0:
                 continue
-            way, strength = _gradient(gradients, kind, between(here, vector(other.at)))
-            force = add(force, scaled(way, strength * (-rule.repel if is_like else rule.attract)))
-            if not is_like and rule.split * strength > 0.25:
-                found[lures], lures = found[k], lures + 1
-        heading, tip.lure = add(vector(tip.heading), force), 0
-        if dot(heading, heading) > 0:
-            put(tip.heading, unit(heading))
-        for k in range(lures):
-            way, strength = _gradient(gradients, kind, between(here, vector(tips[found[k]].at)))
-            if strength > tip.lure and abs(dot(way, vector(tip.heading))) < 0.5:
-                tip.lure = strength
-                put(tip.side, way)
+            if count == 0:
+                count = gather(sources, vector(tip.at), found)
+                for k in range(count):
+                    other = tips[found[k]]
+                    source = near[axons if other.is_axon else count - 1 - k + axons]
+                    put(source.at, vector(other.at))
+                    source.cell, axons = other.cell, axons + other.is_axon
+            like, unlike = near[:axons], near[axons:count]
+            if not tip.is_axon:
+                like, unlike = unlike, like
+            _mark_partners(cells, c.links, tip.cell)
+            _turn(tip, rule, c.gradients[cells[tip.cell].type], like, unlike, cells, found)
 
 
 @compiled
-def _gradient(gradients: Array, kind: int, offset: Any) -> tuple[Any, float]:
+def _turn(
+    tip: Any, rule: Any, gradient: Array, like: Array, unlike: Array, cells: Array, found: Array
+) -> None:
+    """Turn the tip, and note the strongest attraction from its side."""
+    here, heading, lures = vector(tip.at), vector(tip.heading), 0
+    for k in range(_in_reach(here, like, found) if rule.repel else 0):
+        way, strength = _pull(gradient, between(here, vector(like[found[k]].at)))
+        heading = add(heading, scaled(way, -rule.repel * strength))
+    for k in range(_in_reach(here, unlike, found)):
+        source = unlike[found[k]]
+        if cells[source.cell].mark != tip.cell + 1:
+            way, strength = _pull(gradient, between(here, vector(source.at)))
+            heading = add(heading, scaled(way, rule.attract * strength))
+            found[lures] = found[k]
+            lures += rule.split * strength > 0.25
+    if dot(heading, heading) > 0:
+        put(tip.heading, unit(heading))
+    tip.lure = 0
+    for k in range(lures):
+        way, strength = _pull(gradient, between(here, vector(unlike[found[k]].at)))
+        if strength > tip.lure and abs(dot(way, vector(tip.heading))) < 0.5:
+            tip.lure = strength
+            put(tip.side, way)
+
+
+@compiled
+def _in_reach(here: Vector, sources: Array, found: Array) -> int:
+    """Fill `found`, and return how many. It does not branch, which would be unpredictable."""
+    count = 0
+    for k in range(len(sources)):
+        offset = between(here, vector(sources[k].at))
+        square, found[count] = dot(offset, offset), k
+        count += (square > 1e-18) & (square < REACH**2 - 1e-9)
+    return count
+
+
+@compiled
+def _pull(gradient: Array, offset: Vector) -> tuple[Vector, float]:
     """Return the direction and the strength of a source at this offset."""
-    square = dot(offset, offset)
-    if not 1e-18 < square < REACH**2 - 1e-9:
-        return offset, 0.0
-    distance = np.sqrt(square)
+    distance = np.sqrt(dot(offset, offset))
     place = distance * (_SAMPLES / REACH)
-    low, high = gradients[kind, int(place)], gradients[kind, int(place) + 1]
+    low, high = gradient[int(place)], gradient[int(place) + 1]
     return scaled(offset, 1 / distance), low + (high - low) * (place - int(place))
 
 
 @compiled
-def _branch(c: Culture, i: int, step: int) -> None:
-    tip = c.tips[i]
-    if not tip.is_live:
-        return
-    rule, room = c.rules[c.cells[tip.cell].type], c.most_tips - c.cells[tip.cell].tips
-    if tip.branchings < rule.levels and step >= rule.first + tip.branchings * rule.gap:
-        tip.branchings += 1
-        if int(rule.fan) - 1 > room:
-            return
-        ahead, tip.age, angle = vector(tip.heading), 0, np.radians(rule.angle)
-        axis = (1.0, 0.0, 0.0) if abs(ahead[0]) < 0.9 else (0.0, 1.0, 0.0)
-        across = unit(add(axis, scaled(ahead, -dot(axis, ahead))))
-        for k in range(int(rule.fan)):
-            turn = 2 * np.pi * k / int(rule.fan)
-            out = add(scaled(across, np.cos(turn)), scaled(cross(ahead, across), np.sin(turn)))
-            heading = add(scaled(ahead, np.cos(angle)), scaled(out, np.sin(angle)))
-            if k == 0:
-                put(tip.heading, heading)
-            else:
-                _new_tip(c, tip.cell, tip.node, tip.is_axon, heading, tip.branchings)
-    elif tip.age >= 3 and tip.lure > 0 and room > 0:
-        tip.age = 0
-        _new_tip(c, tip.cell, tip.node, tip.is_axon, vector(tip.side), tip.branchings)
+def _branch(c: Culture, step: int) -> None:
+    for tip in c.tips[: c.counts[TIPS]]:
+        if not tip.is_live:
+            continue
+        rule, room = c.rules[c.cells[tip.cell].type], c.most_tips - c.cells[tip.cell].tips
+        if tip.branchings < rule.levels and step >= rule.first + tip.branchings * rule.gap:
+            tip.branchings += 1
+            if int(rule.fan) - 1 <= room:
+                _fan_out(c, tip, int(rule.fan), np.radians(rule.angle))
+        elif tip.age >= 3 and tip.lure > 0 and room > 0:
+            tip.age = 0
+            _new_tip(c, tip.cell, tip.node, tip.is_axon, vector(tip.side), tip.branchings)
+
+
+@compiled
+def _fan_out(c: Culture, tip: Any, fan: int, angle: float) -> None:
+    ahead, tip.age = vector(tip.heading), 0
+    axis = (1.0, 0.0, 0.0) if abs(ahead[0]) < 0.9 else (0.0, 1.0, 0.0)
+    across = unit(add(axis, scaled(ahead, -dot(axis, ahead))))
+    for k in range(fan):
+        turn = 2 * np.pi * k / fan
+        out = add(scaled(across, np.cos(turn)), scaled(cross(ahead, across), np.sin(turn)))
+        heading = add(scaled(ahead, np.cos(angle)), scaled(out, np.sin(angle)))
+        if k == 0:
+            put(tip.heading, heading)
+        else:
+            _new_tip(c, tip.cell, tip.node, tip.is_axon, heading, tip.branchings)
 
 
 @compiled
