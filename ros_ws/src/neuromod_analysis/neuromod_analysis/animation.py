@@ -1,6 +1,5 @@
 """An episode as a GIF, or its last moment as a PNG: the world, the network and their signals."""
 
-import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from neuromod_analysis import drawing
-from neuromod_analysis.canvas import INK, PAPER, Canvas, label
+from neuromod_analysis.canvas import INK, PAPER, Canvas, encoded, gif_of, label, stacked
 from neuromod_evolution.recording import Frame, Recording
 from sim_world.outlines import neuron_places, solids
 from sim_world.scene import Box
@@ -23,26 +22,11 @@ _MOST_LINKS, _MOST_RAYS = 150, 90
 
 
 def gif(recording: Recording, title: str) -> bytes:
-    frames = list(_pictures(recording, title))
-    sample = _stacked(frames[:: -max(len(frames) // 4, 1)])
-    palette = sample.quantize(128, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    pauses_ms = [60] * len(rest) + [1500]
-    return _encoded(first, "gif", save_all=True, append_images=rest, duration=pauses_ms, loop=0)
+    return gif_of(list(_pictures(recording, title)))
 
 
 def png(recording: Recording, title: str) -> bytes:
-    return _encoded(next(_pictures(recording, title, len(recording.frames) - 1)), "png")
-
-
-def _stacked(images: list[Image.Image]) -> Image.Image:
-    return Image.fromarray(np.vstack([np.asarray(image) for image in images]))
-
-
-def _encoded(image: Image.Image, form: str, **options: Any) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, form, **options)
-    return buffer.getvalue()
+    return encoded(next(_pictures(recording, title, len(recording.frames) - 1)), "png")
 
 
 def _pictures(recording: Recording, title: str, start: int = 0) -> Iterator[Image.Image]:
@@ -167,4 +151,4 @@ def _traces(frames: list[Frame], width_px: int) -> Image.Image:
             band.paste(cells.resize((width_px, height_px), Image.Resampling.BOX), (0, 16))
             label(band, (0, 1), name, fill="#6a737d")
             bands.append(band)
-    return _stacked(bands)
+    return stacked(bands)

@@ -1,5 +1,6 @@
 """Smooth shapes on a Pillow image, in the coordinates of the thing drawn."""
 
+import io
 from functools import cache
 from typing import Any
 
@@ -21,6 +22,25 @@ def label(image: Image.Image, at: tuple[float, float], text: str, **style: Any) 
     """Write on a finished image. `at` is in pixels, and `style` is that of `ImageDraw.text`."""
     font = _font(style.pop("size", 12))
     ImageDraw.Draw(image).text(at, text, font=font, **{"fill": INK, **style})
+
+
+def stacked(images: list[Image.Image]) -> Image.Image:
+    return Image.fromarray(np.vstack([np.asarray(image) for image in images]))
+
+
+def encoded(image: Image.Image, form: str, **options: Any) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, form, **options)
+    return buffer.getvalue()
+
+
+def gif_of(frames: list[Image.Image], pause_ms: int = 60, colours: int = 128) -> bytes:
+    """Return an endless animation that rests on its last frame."""
+    sample = stacked(frames[:: -max(len(frames) // 4, 1)])
+    palette = sample.quantize(colours, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    pauses_ms = [pause_ms] * len(rest) + [1500]
+    return encoded(first, "gif", save_all=True, append_images=rest, duration=pauses_ms, loop=0)
 
 
 class Canvas:
