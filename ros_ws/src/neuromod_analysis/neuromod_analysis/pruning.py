@@ -136,7 +136,8 @@ def prune_in(
     if not 0 < keep <= 1:
         raise InputError(f"--keep {keep:g}: give a share of the fitness, such as 0.95")
     episodes = (experiment.task.kind.enough_episodes or 256) if episodes is None else episodes
-    if not 2 <= episodes <= (most := MOST_EPISODES // MORE_EPISODES[-1]):
+    most = MOST_EPISODES // MORE_EPISODES[-1]
+    if not 2 <= episodes <= most:
         raise InputError(f"--episodes: should be from 2 to {most:,}, got {episodes}")
     before = evaluate_in(experiment, controller, None, seed, workers, baseline=False)
     wiring = Wiring(experiment, controller)

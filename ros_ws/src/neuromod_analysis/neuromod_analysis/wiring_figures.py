@@ -28,7 +28,7 @@ WIDTH, MOST_FIBRES, MOST_TILES = 560, 80, 96
 _RULE_PX = 92
 
 
-def contest_figure(contest: Contest, times: Sequence[float] = (0, 2, 5, 100)) -> Figure:
+def contest_figure(contest: Contest, times: Sequence[float] = (0, 5, 8, 100)) -> Figure:
     """Show which neuron has a terminal on which of the first fibres, at each of these times."""
     neurons = len(contest.lost_at)
     colours = blend(PALETTE, np.arange(neurons) % len(PALETTE) / (len(PALETTE) - 1))
@@ -59,6 +59,7 @@ def features_figure(network: FeatureNetwork) -> Figure:
         x, y = 4 + node % across * width, top + node // across * height
         colours = signed_colours(layer.weights[node].reshape(rows, columns))
         picture.raster(colours, x, y, cell * columns, cell * rows)
+        picture.box(x, y, x + cell * columns, y + cell * rows, stroke=FAINT)
         row, column = divmod(layer.places[node], columns)
         picture.circle(x + (column + 0.5) * cell, y + (row + 0.5) * cell, cell / 5, fill=INK)
     return Figure("features", "Grown features", picture)

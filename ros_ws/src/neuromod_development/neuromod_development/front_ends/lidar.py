@@ -77,7 +77,7 @@ class FeaturesSettings(Settings):
     """Into how many the lidar's view is cut; null for 36, or for `task.sectors` if there is one."""
     gaps_m: tuple[PositiveFloat, ...] | None = Field(None, min_length=1, max_length=8)
     """The thresholds, from the robot's rim; null for the 30%, 50% and 70% points of the scans."""
-    method: Literal["grid", "typecast", "ungrown", "random"] = "grid"
+    method: Literal["typecast", "grid", "ungrown", "random"] = "typecast"
     """Two ways to grow, and two controls: single bits, and random rules as large as grid's."""
     seed: int = Field(0, ge=0)
     """For the simulated episodes and the growth."""
