@@ -165,7 +165,6 @@ class GaFindsFunction(Claim):
     source = "Adams et al. 2004, §IV.A"
     published = "stated"
     criterion = "the best run reaches 0.9"
-    quick = True
 
     def measure(self, bench: Bench) -> Finding:
         ends, ours, plot = _first_stages("function")
