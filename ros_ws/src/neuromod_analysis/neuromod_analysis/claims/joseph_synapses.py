@@ -65,7 +65,7 @@ class UnitSizesEvenOut(Claim):
     quick = True
 
     def measure(self, bench: Bench) -> Finding:
-        holds, texts, ratios = True, [], {}
+        holds, texts, ratios = True, [], dict[str, list[float]]()
         for model, activity in MODELS.items():
             units = np.array([[c.start.unit_sizes, c.end.unit_sizes] for c in _contests(activity)])
             first, last = (units.max(axis=2) / units.min(axis=2)).T

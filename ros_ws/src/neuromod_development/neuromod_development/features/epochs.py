@@ -62,7 +62,8 @@ def run(
         disturbance = 0.1 * 0.99**epoch * course.anneals
         if course.is_lite:
             _shuffle(order, count)
-        for node in order:
+        for turn in range(count):
+            node = int(order[turn])
             if nodes.size[node] == 0 or (course.is_lite and moved[groups[node]]):
                 continue
             excess = shares[node] - course.target

@@ -47,19 +47,19 @@ class Mechanism(Settings):
     """In place of the threshold's usual one."""
     weights: Literal["majority", "minority"] = "majority"
     """A new connection looks for its input's more frequent state, or for its rarer one."""
-    survival: str | None = Field(None, pattern="^(mid|extreme)[0-9]{1,2}$")
+    survival: str | None = Field(default=None, pattern="^(mid|extreme)[0-9]{1,2}$")
     """Such as mid50 or extreme30: which inputs get a node. Typecast nodes have mid50 if null."""
-    locality: float = Field(0.1, gt=0)
+    locality: float = Field(default=0.1, gt=0)
     """G: the standard deviation of a new connection's length, as a share of the array's width."""
-    lateral: float = Field(0.2, ge=0)
+    lateral: float = Field(default=0.2, ge=0)
     """The reach of lateral links, as a share of the array's width."""
     wraps: bool = False
     """Whether the last column lies beside the first."""
-    target: float = Field(0.5, gt=0, lt=1)
+    target: float = Field(default=0.5, gt=0, lt=1)
     """The share of patterns for which a node should be on."""
-    tolerance: float = Field(0, ge=0, lt=1)
+    tolerance: float = Field(default=0, ge=0, lt=1)
     """How far from that it may be."""
-    epochs: int = Field(3600, ge=0, le=1_000_000)
+    epochs: int = Field(default=3600, ge=0, le=1_000_000)
     """The most there are. With 0, the nodes are their inputs."""
     secondary: bool = False
     """Add a layer that inverts the nodes which are on together with their neighbours too often."""
@@ -67,7 +67,7 @@ class Mechanism(Settings):
     """Apply that rule once to the first weights, before typecasting."""
     annealing: bool = False
     """In Lite, also disturb stable nodes, ever more rarely."""
-    noise: int = Field(0, ge=0)
+    noise: int = Field(default=0, ge=0)
     """How many inputs are flipped, afresh at each presentation of a pattern."""
 
 
