@@ -43,3 +43,9 @@ def test_an_unknown_claim_is_refused(cli):
 def test_every_claim_names_its_source_figure_and_criterion(name):
     claim = CLAIMS.find(name)
     assert all([claim.summary(), claim.source, claim.published, claim.criterion])
+
+
+def test_every_claim_has_a_row_in_the_manual(root):
+    page = (root / "docs/reference/claims.md").read_text()
+    missing = [name for name in CLAIMS.names() if f"| `{name}`" not in page]
+    assert not missing, "run: python docs/tabulate_claims.py studies/claims"
