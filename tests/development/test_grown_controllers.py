@@ -35,6 +35,12 @@ def inputs_for(controller, image):
     return agent.memory[agent.chain.inputs]
 
 
+def test_list_and_init_know_of_encodings(cli):
+    assert cli("list", "--json").json["encodings"] == ["direct", "growth", "kernel"]
+    assert cli("init", "avoid-growth").status == 0
+    assert load_experiment("avoid-growth.yaml").encoding.kind.name == "growth"
+
+
 def test_only_a_direct_genome_grows_with_the_beams():
     def lengths(encoding):
         changes = ({"encoding": encoding, "front_end.count": count} for count in (8, 128))

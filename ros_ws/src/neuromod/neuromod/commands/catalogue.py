@@ -16,6 +16,7 @@ def list_names() -> dict[str, list[str]]:
     from neuromod_controller.controller import CHAMPIONS
     from neuromod_controller.models import MODELS
     from neuromod_core.robot import ROBOTS
+    from neuromod_development.encodings import ENCODINGS
     from neuromod_development.front_ends import FRONT_ENDS
     from neuromod_evolution.engines import ENGINES
     from neuromod_evolution.experiment import EXPERIMENTS
@@ -28,6 +29,7 @@ def list_names() -> dict[str, list[str]]:
         "tasks": TASKS.names(),
         "robots": ROBOTS.names(),
         "front_ends": FRONT_ENDS.names(),
+        "encodings": ENCODINGS.names(),
         "searches": SEARCHES.names(),
         "engines": ENGINES.names(),
         "experiments": EXPERIMENTS.names(),

@@ -236,7 +236,7 @@ class StagingHelps(Claim):
 def with_thicker_ends(branch: Branch) -> Branch:
     """Return a branch whose end compartments get the spines' thickening twice.
 
-    That is how the reference cells were built: it gives their areas to the last digit.
+    That gives the areas of the reference cells to the last digit.
     """
     from scipy.optimize import brentq
 
@@ -262,15 +262,18 @@ def _burst_size(times_ms: Sequence[float]) -> int:
 class TreeSizeSetsPattern(Claim):
     """With the same channels, a larger dendritic tree turns regular spikes into bursts.
 
-    Four binary stems have branches of 50, 80 or 100 µm. The reference trains were computed with
-    the published model, in which the end compartments of a branch come out thicker than its
-    description says. The verdict is on the description, and both are reported.
+    Four binary stems have branches of 50, 80 or 100 µm. The reference trains come from a separate
+    implementation, and not from the paper. Its areas imply that a branch's end compartments were
+    thickened twice for spines. The verdict is on cells without that, and both are reported.
     """
 
     name = "tree-size-sets-pattern"
     source = "Mainen and Sejnowski 1996"
-    published = "13 single spikes from 26 ms, 8 in pairs from 49 ms, and 12 in triplets from 36 ms"
-    criterion = "the same pattern, the count within 1, and the first spike within 2 ms"
+    published = "larger trees burst"
+    criterion = (
+        "13 single spikes from 26 ms, 8 in pairs from 49 ms, and 12 in triplets from 36 ms: "
+        "the same pattern, the count within 1, and the first spike within 2 ms"
+    )
     quick = True
 
     def measure(self, bench: Bench) -> Finding:

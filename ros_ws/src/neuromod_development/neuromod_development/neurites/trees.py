@@ -35,7 +35,7 @@ class Train(NamedTuple):
         return float(abs(len(times_ms) / len(wanted) - 1) + onset + spacing)
 
 
-# From runs of two reconstructed cells of Mainen and Sejnowski (1996; ModelDB 2488).
+# No paper prints these. They were computed from two cells of Mainen and Sejnowski (ModelDB 2488).
 TARGETS = {
     "stellate": Train(0.07, (39.4, 110.6, 273.0, 431.5, 588.3, 744.5, 900.6)),
     "pyramidal": Train(0.1, (37.6, 43.8, 53.2, 265.6, 272.4, 489.9, 496.7, 709.9, 716.7)),
