@@ -25,6 +25,7 @@ from sim_world.compiling import compiled
 STEPS, BOUTS, WAVES, WAVELENGTH = 32, 8, 32, 6
 REACH, TOUCH = 2.0, 0.25  # of a gradient, and of a dendrite's tip for an axon
 TIPS, NODES, SYNAPSES = range(3)  # places in `Culture.counts`
+_STRENGTH, _SQUARE = 3, 4  # rows of what a tip feels, after those of the direction
 _SAMPLES = 256  # of a gradient, between which it is linear
 _DISTANCES = np.linspace(0, REACH, _SAMPLES + 1)
 
@@ -39,7 +40,6 @@ STEM = np.dtype([("type", "i4"), ("phase", "i4"), ("is_axon", "?"), ("heading", 
 CELL = _record("at", "rate", "type tips last_link mark")
 NODE = _record("at", "length", "parent cell step", "is_axon")
 TIP = _record("at heading side", "lure", "cell node branchings age", "is_axon is_live")
-SOURCE = _record("at", integers="cell")
 SYNAPSE = _record("", "weight score", "pre post axon dendrite")
 LINK = _record(integers="cell synapse before")  # a cell's partners, as a chain
 
@@ -174,72 +174,81 @@ def _sense(c: Culture, sources: Grid, found: Array) -> None:
     sources.heads.fill(-1)
     for j, tip in enumerate(tips):
         enter(sources, j, vector(tip.at))
-    near = np.empty(len(tips), SOURCE)
+    near, owners = np.empty((3, len(tips))), np.empty(len(tips), np.int32)
+    felt = np.empty((5, len(tips)))
     for head in sources.heads.flat:
         i, count, axons = head, 0, 0
         while i >= 0:
             tip, i = tips[i], sources.before[i]
-            rule = rules[cells[tip.cell].type]
+            kind = cells[tip.cell].type
+            rule, gradient, tip.lure = rules[kind], c.gradients[kind], 0
+            may_split = rule.split > 0 and tip.age >= 3 and cells[tip.cell].tips < c.most_tips
             if not tip.is_live or rule.attract + rule.repel + rule.split == 0:
                 continue
             if count == 0:
                 count = gather(sources, vector(tip.at), found)
                 for k in range(count):
                     other = tips[found[k]]
-                    source = near[axons if other.is_axon else count - 1 - k + axons]
-                    put(source.at, vector(other.at))
-                    source.cell, axons = other.cell, axons + other.is_axon
-            like, unlike = near[:axons], near[axons:count]
+                    place = axons if other.is_axon else count - 1 - k + axons
+                    near[0, place], near[1, place], near[2, place] = vector(other.at)
+                    owners[place], axons = other.cell, axons + other.is_axon
+            like, unlike = (0, axons), (axons, count)
             if not tip.is_axon:
                 like, unlike = unlike, like
-            _mark_partners(cells, c.links, tip.cell)
-            _turn(tip, rule, c.gradients[cells[tip.cell].type], like, unlike, cells, found)
+            heading, lures = vector(tip.heading), 0
+            if rule.repel:
+                for k in range(_feel(vector(tip.at), near, like, gradient, found, felt)):
+                    heading = add(heading, scaled(_way(felt, k), -rule.repel * felt[_STRENGTH, k]))
+            if rule.attract or may_split:
+                _mark_partners(cells, c.links, tip.cell)
+                for k in range(_feel(vector(tip.at), near, unlike, gradient, found, felt)):
+                    strength = felt[_STRENGTH, k] * (cells[owners[found[k]]].mark != tip.cell + 1)
+                    heading = add(heading, scaled(_way(felt, k), rule.attract * strength))
+                    found[lures] = k
+                    lures += may_split & (rule.split * strength > 0.25)
+            if dot(heading, heading) > 0:
+                put(tip.heading, unit(heading))
+            for k in found[:lures]:  # the strongest attraction from the side
+                way, strength = _way(felt, k), felt[_STRENGTH, k]
+                if strength > tip.lure and abs(dot(way, vector(tip.heading))) < 0.5:
+                    tip.lure = strength
+                    put(tip.side, way)
 
 
 @compiled
-def _turn(
-    tip: Any, rule: Any, gradient: Array, like: Array, unlike: Array, cells: Array, found: Array
-) -> None:
-    """Turn the tip, and note the strongest attraction from its side."""
-    here, heading, lures = vector(tip.at), vector(tip.heading), 0
-    for k in range(_in_reach(here, like, found) if rule.repel else 0):
-        way, strength = _pull(gradient, between(here, vector(like[found[k]].at)))
-        heading = add(heading, scaled(way, -rule.repel * strength))
-    for k in range(_in_reach(here, unlike, found)):
-        source = unlike[found[k]]
-        if cells[source.cell].mark != tip.cell + 1:
-            way, strength = _pull(gradient, between(here, vector(source.at)))
-            heading = add(heading, scaled(way, rule.attract * strength))
-            found[lures] = found[k]
-            lures += rule.split * strength > 0.25
-    if dot(heading, heading) > 0:
-        put(tip.heading, unit(heading))
-    tip.lure = 0
-    for k in range(lures):
-        way, strength = _pull(gradient, between(here, vector(unlike[found[k]].at)))
-        if strength > tip.lure and abs(dot(way, vector(tip.heading))) < 0.5:
-            tip.lure = strength
-            put(tip.side, way)
+def _feel(
+    here: Vector, near: Array, span: tuple[int, int], gradient: Array, found: Array, felt: Array
+) -> int:
+    """Return how many sources are in reach, and fill `found` and `felt` for those.
 
-
-@compiled
-def _in_reach(here: Vector, sources: Array, found: Array) -> int:
-    """Fill `found`, and return how many. It does not branch, which would be unpredictable."""
+    The loops are kept apart, so that those with the arithmetic get vector instructions.
+    """
+    start, end = span
+    x, y, z = near[0, start:end], near[1, start:end], near[2, start:end]
+    dx, dy, dz, strength, square = felt[0], felt[1], felt[2], felt[_STRENGTH], felt[_SQUARE]
+    for k in range(len(x)):
+        square[k] = (x[k] - here[0]) ** 2 + (y[k] - here[1]) ** 2 + (z[k] - here[2]) ** 2
     count = 0
-    for k in range(len(sources)):
-        offset = between(here, vector(sources[k].at))
-        square, found[count] = dot(offset, offset), k
-        count += (square > 1e-18) & (square < REACH**2 - 1e-9)
+    for k in range(len(x)):
+        found[np.uintp(count)] = start + k
+        count += (square[k] > 1e-18) & (square[k] < REACH**2 - 1e-9)
+    for k in range(count):
+        j = np.uintp(found[k] - start)
+        dx[k], dy[k], dz[k], strength[k] = x[j], y[j], z[j], square[j]
+    for k in range(count):
+        distance = np.sqrt(strength[k])
+        inverse, strength[k] = 1 / distance, distance * (_SAMPLES / REACH)
+        dx[k], dy[k], dz[k] = scaled(between(here, (dx[k], dy[k], dz[k])), inverse)
+    for k in range(count):
+        row = np.uint32(strength[k])
+        low, high = gradient[row], gradient[row + np.uint32(1)]
+        strength[k] = low + (high - low) * (strength[k] - row)
     return count
 
 
 @compiled
-def _pull(gradient: Array, offset: Vector) -> tuple[Vector, float]:
-    """Return the direction and the strength of a source at this offset."""
-    distance = np.sqrt(dot(offset, offset))
-    place = distance * (_SAMPLES / REACH)
-    low, high = gradient[int(place)], gradient[int(place) + 1]
-    return scaled(offset, 1 / distance), low + (high - low) * (place - int(place))
+def _way(felt: Array, k: int) -> Vector:
+    return felt[0, k], felt[1, k], felt[2, k]
 
 
 @compiled
@@ -252,7 +261,7 @@ def _branch(c: Culture, step: int) -> None:
             tip.branchings += 1
             if int(rule.fan) - 1 <= room:
                 _fan_out(c, tip, int(rule.fan), np.radians(rule.angle))
-        elif tip.age >= 3 and tip.lure > 0 and room > 0:
+        elif tip.lure > 0 and room > 0:
             tip.age = 0
             _new_tip(c, tip.cell, tip.node, tip.is_axon, vector(tip.side), tip.branchings)
 
