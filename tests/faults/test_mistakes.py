@@ -65,12 +65,19 @@ def test_a_new_base_replaces_a_robot_that_is_written_out_in_full():
         ("- &a0 []\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(500)), "too deeply"),
         ("&a [*a]", "too deeply"),
         ("task:\n\tname: avoid", "line 2: a tab"),
+        ("# 5\xa0m\ntask:\xa0avoid\nseed: 1".encode(), "line 2: a no-break space"),
     ],
-    ids=["two spellings", "deep aliases", "endless", "tab"],
+    ids=["two spellings", "deep aliases", "endless", "tab", "no-break space"],
 )
 def test_yaml_that_has_no_one_plain_meaning_is_refused(text, words):
     with pytest.raises(InputError, match=words):
         parse_yaml(text, "mine.yaml")
+
+
+def test_quoted_numbers_are_numbers_and_an_empty_value_is_called_so():
+    assert parse_experiment({"version": "1", "seed": "7", "task": "avoid"}, "mine").seed == 7
+    with pytest.raises(InputError, match="mine: seed: is empty"):
+        parse_experiment({"seed": None, "task": "avoid"}, "mine")
 
 
 def test_an_interface_that_does_not_hang_together_is_refused(cli):

@@ -60,6 +60,19 @@ def _count_values(root: yaml.Node | None) -> None:
             pending += [(value, depth + 1) for _, value in node.value]
 
 
+def _slip(error: yaml.MarkedYAMLError) -> str:
+    """Say where the YAML is wrong, and name the two causes that an editor does not show."""
+    mark = error.problem_mark
+    line = f"line {mark.line + 1}: " if mark else ""
+    if "character '\\t'" in str(error.problem):
+        return f"{line}a tab; write spaces"
+    text = (mark and mark.buffer) or ""
+    if found := re.search(r"^[^#\n]*\xa0", text, re.MULTILINE):
+        line = f"line {text.count('\n', 0, found.start()) + 1}: "
+        return f"{line}a no-break space, as in text copied from a web page; write plain spaces"
+    return f"{line}{error.problem}; correct the YAML there"
+
+
 def parse_yaml(text: str | bytes, source: object) -> Any:
     """Parse one YAML document. `source` names it in errors."""
     try:
@@ -68,10 +81,7 @@ def parse_yaml(text: str | bytes, source: object) -> Any:
         _count_values(root)
         return None if root is None else loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        is_tab = "character '\\t'" in str(error.problem)
-        problem = "a tab; write spaces" if is_tab else f"{error.problem}; correct the YAML there"
-        raise InputError(f"{source}: {line}{problem}") from None
+        raise InputError(f"{source}: {_slip(error)}") from None
     except yaml.YAMLError:
         raise InputError(f"{source}: not a text file in UTF-8; save it as UTF-8") from None
     except RecursionError:

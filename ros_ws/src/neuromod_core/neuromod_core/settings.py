@@ -66,8 +66,10 @@ class Settings(BaseModel):
             kinds = _alternatives(cls.model_fields[key].annotation)
             if isinstance(value, bool) and bool not in kinds:
                 raise problem_at(key, f"expected a number or a name, got {str(value).lower()}")
-            is_keyword = isinstance(value, str) and any(get_origin(k) is Literal for k in kinds)
-            tidy[key] = value.strip().lower() if is_keyword else value
+            keywords = {str(w): w for k in kinds if get_origin(k) is Literal for w in get_args(k)}
+            if keywords and isinstance(value, str):  # in any case; and "1" is the version 1
+                value = keywords.get(word := value.strip().lower(), word)
+            tidy[key] = value
         return tidy
 
     def as_data(self) -> dict[str, Any]:
@@ -89,6 +91,8 @@ def validate[S: BaseModel](kind: type[S], data: Any, source: object, section: st
             message = "should be a section of 'key: value' lines"
         elif error["type"] not in ("keyed", "value_error"):
             message += f", got {error['input']!r:.40}"
+            if error["input"] is None:
+                message = "is empty; give it a value, or take the key out"
         place = ".".join(filter(None, path))
         raise InputError(f"{source}: {place + ': ' if place else ''}{message}") from None
 

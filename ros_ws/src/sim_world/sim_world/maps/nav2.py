@@ -38,7 +38,7 @@ class MapFile(Settings):
         if self._would_free_the_unknown():
             notes.append(
                 f"grey {self._unknown_grey} stays unknown, although free_thresh would make it "
-                f"free; paint it {'black' if self.negate else 'white'} if it is"
+                f"free; paint it {'black' if self.negate else 'white'} if it is floor"
             )
         return notes
 
