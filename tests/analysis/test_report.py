@@ -12,7 +12,9 @@ import numpy as np
 import pytest
 
 import neuromod
+from neuromod_analysis.inspection.anatomy import Anatomy
 from neuromod_analysis.reporting import report as reporting
+from neuromod_controller.controller import load_controller
 from neuromod_core import errors
 
 TINY = ("tmaze-strict-gasnet", "--set", "search.generations=1", "--workers", 1)
@@ -110,6 +112,18 @@ def test_other_kinds_of_world_get_a_replay_and_answers(task, model, sections, un
     report = neuromod.report("mine.json", workers=1)
     assert (report.notes, bool(report.replays), bool(report.analysis.damages)) == ([], True, True)
     assert report.path.stat().st_size < 2_000_000
+
+
+def test_a_shaped_score_is_not_drawn_as_fitness(reported_run, cli):
+    assert "Shaped score" not in reported_run.report.read_text()
+    changes = {"search.generations": 1, "search.population": 8}
+    neuromod.evolve("tmaze-two-junctions-ctrnn", "run", overrides=changes, workers=1, report=False)
+    titles = [figure.title for figure in neuromod.report("run", workers=1).learning]
+    assert titles == ["Shaped score", "Fitness", "Success"]
+
+
+def test_gas_without_emitters_is_not_called_plasticity():
+    assert Anatomy(load_controller("barn-jackal")).modulation == "gas"
 
 
 def test_analyze_answers_in_words_and_saves_its_figures(run, cli):

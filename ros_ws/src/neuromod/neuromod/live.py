@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
-from neuromod.printing import amount, number
+from neuromod.printing import amount
+from neuromod_core.wording import number
 
 if TYPE_CHECKING:
     from neuromod_evolution.evolution import Evolution

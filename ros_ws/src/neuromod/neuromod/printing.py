@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from neuromod_core.wording import counted, number
+
 
 def show(data: dict[str, Any], text: str, as_json: bool) -> None:
     print(json.dumps(_finite(data), default=str) if as_json else text)
@@ -25,10 +27,6 @@ def table(rows: Iterable[Sequence[str]]) -> str:
     return "\n".join("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-def number(figure: float) -> str:
-    return f"{figure:,.0f}" if abs(figure) >= 1000 else f"{figure:.4g}"
-
-
 def amount(count: float) -> str:
     """Return a large count in thousands or millions."""
     if count >= 1e6:
@@ -45,5 +43,6 @@ def scores(evaluation: dict[str, Any]) -> str:
             ends = " to ".join(map(number, own["fitness_interval"] or ())) or "no interval"
             success = f"{own['success']:.1%} ({low:.1%} to {high:.1%})"
             rows.append((label + own["policy"], success, f"{number(own['fitness'])} ({ends})"))
-    title = "{task}, {episodes:,} unseen episodes on the {engine} engine:".format(**evaluation)
+    episodes = counted(evaluation["episodes"], "unseen episode")
+    title = f"{evaluation['task']}, {episodes} on the {evaluation['engine']} engine:"
     return f"{title}\n{table(rows)}"

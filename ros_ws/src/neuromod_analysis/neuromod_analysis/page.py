@@ -9,15 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from neuromod_core.errors import InputError
 from neuromod_core.files import check_is_new, write_atomically
+from neuromod_core.wording import number
 
 _SIGNATURE = b'<meta name="generator" content="neuromod">'
-
-
-def number(figure: float | None) -> str:
-    """Return a figure with as many digits as a reader can use."""
-    if figure is None or figure != figure:
-        return "–"
-    return f"{figure:,.0f}" if abs(figure) >= 1000 else f"{figure:.4g}"
 
 
 def percent(share: float | None) -> str:

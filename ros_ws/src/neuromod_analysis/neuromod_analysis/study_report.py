@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from neuromod_analysis import charts
-from neuromod_analysis.page import check_page_path, number, percent, write_page
+from neuromod_analysis.page import check_page_path, percent, write_page
 from neuromod_analysis.picture import MUTED, TEAL, Figure
 from neuromod_core.errors import InputError
 from neuromod_core.files import write_atomically
+from neuromod_core.wording import counted, number
 from neuromod_evolution.comparison import Comparison
 from neuromod_evolution.results import Result, times_to_solution
 from neuromod_evolution.statistics import Estimate
@@ -83,9 +84,11 @@ def method(comparison: Comparison) -> str:
         if comparison.is_timed
         else f"Mann-Whitney tests on {settings.measure},"
     )
+    runs = len(settings.seeds)
+    intervals = ", with 95% intervals" if runs >= 6 else "; their intervals need six"
     return (
-        f"Medians of {len(settings.seeds)} runs, each scored on unseen episodes, with 95% "
-        f"intervals. {test} two-sided and Holm-corrected at {percent(settings.level)}."
+        f"Medians of {counted(runs, 'run')}, each scored on unseen episodes{intervals}. "
+        f"{test} two-sided and Holm-corrected at {percent(settings.level)}."
     )
 
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neuromod import options
-from neuromod.printing import number, scores, show, table
+from neuromod.printing import scores, show, table
 from neuromod_core.errors import InputError
+from neuromod_core.wording import number
 
 if TYPE_CHECKING:
     from neuromod_evolution.evaluation import Evaluation

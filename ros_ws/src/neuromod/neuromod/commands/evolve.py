@@ -11,6 +11,7 @@ import typer
 from neuromod import options
 from neuromod.live import LiveProgress
 from neuromod.printing import amount, scores, show
+from neuromod_core.wording import counted
 
 if TYPE_CHECKING:
     from neuromod_evolution.runs import Run, Watcher
@@ -105,7 +106,7 @@ def _show_run(run: "Run", as_json: bool) -> None:
     data = run.as_data()
     ending = "Reached the target in" if run.reached_target else "Ran"
     lines = [
-        f"{ending} {run.generations:,} generations: {amount(run.steps)} steps "
+        f"{ending} {counted(run.generations, 'generation')}: {amount(run.steps)} steps "
         f"in {run.search_seconds:.1f} s.",
         scores(data["test"]),
         f"Champion: {run.champion}",

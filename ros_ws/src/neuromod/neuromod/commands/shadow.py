@@ -7,6 +7,7 @@ import typer
 
 from neuromod import options
 from neuromod.printing import show, table
+from neuromod_core.wording import counted
 
 if TYPE_CHECKING:
     from neuromod_controller.shadow.replay import Shadow
@@ -52,7 +53,7 @@ def shadow_command(
 
 def _report(result: "Shadow") -> str:
     def share(count: int) -> str:
-        return f"{count:,} commands ({count / max(result.commands, 1):.1%})"
+        return f"{counted(count, 'command')} ({count / max(result.commands, 1):.1%})"
 
     scans = f"{result.scans:,} scans on {result.scan_topic}, " if result.scan_topic else ""
     rows = [

@@ -58,7 +58,7 @@ class Anatomy:
         fields = [self._fields[name] for name in self.model.modulatory_state]
         if not fields:
             return None
-        if self._emitters is not None:
+        if self._emitters is not None or "gas" in self.model.modulatory_state:
             return "gas"
         return "plasticity" if any(len(field.shape) > 1 for field in fields) else "modulation"
 
@@ -107,7 +107,8 @@ class Anatomy:
     def _sites(self, name: str) -> list[Site]:
         field, cells = self._fields[name], self.cells[name]
         if len(field.shape) != 1 or field.size > _LONGEST_LISTED:
-            return [Site(f"matrix {name}" if len(field.shape) > 1 else name, cells)]
+            is_matrix = len(field.shape) > 1 and name != "gas"
+            return [Site(f"matrix {name}" if is_matrix else name, cells)]
         emitted = self._origins("gas", [name]).get(name)
         if emitted is not None and emitted.shape[-1] == field.size:
             return [Site(f"gas of neuron {n}", cells[[n]], n) for n in range(field.size)]

@@ -8,7 +8,7 @@ from neuromod_analysis.inspection.analysis import Analysis
 from neuromod_analysis.inspection.attractors import ECHO_STEPS, Attractors
 from neuromod_analysis.inspection.lesions import MODULATION_OFF, MODULATION_STEADY, Damage
 from neuromod_analysis.inspection.memory import ALONE_STEPS, SUCCESS, Memory, Transplant
-from neuromod_analysis.page import number
+from neuromod_core.wording import counted, number
 
 _MOST_NAMED = 5
 _TRY_HARDER = "neuromod analyze can do more, given a higher --effort."
@@ -34,10 +34,6 @@ def listed(labels: Sequence[str], most: int = _MOST_NAMED, last: str = "and") ->
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _change(analysis: Analysis, damage: Damage) -> str:
     if abs(analysis.success - damage.success.mean) >= 0.1:
         return f"success goes from {analysis.success:.0%} to {damage.success.mean:.0%}"
@@ -57,7 +53,7 @@ def _what_matters(analysis: Analysis) -> str:
             labels = [damage.label.removeprefix("neuron ") for damage in vital]
             named = listed(sorted(labels, key=int), 12) if kind == "neuron" else listed(labels, 3)
             which = "" if kind == "link" else f" ({named})"
-            sentences.append(f"{len(vital)} of {_counted(len(tried), f'active {kind}')}{which}")
+            sentences.append(f"{len(vital)} of {counted(len(tried), f'active {kind}')}{which}")
             worst = worst or vital[0]
     parts = analysis.damages_of("neuron", "sensor", "link")
     if worst:
@@ -68,10 +64,10 @@ def _what_matters(analysis: Analysis) -> str:
         text = "None of its neurons or inputs ever changes, and it has no links to cut."
     if unclear := sum(damage.verdict == "unclear" for damage in parts):
         text += (
-            f" For {_counted(unclear, 'part')}, {analysis.episodes} episodes are too few to tell."
+            f" For {counted(unclear, 'part')}, {analysis.episodes} episodes are too few to tell."
         )
     if analysis.untested:
-        text += f" {_counted(analysis.untested.total(), 'more part')} went untested."
+        text += f" {counted(analysis.untested.total(), 'more part')} went untested."
     return text
 
 
@@ -144,7 +140,7 @@ def _echo(attractors: Attractors) -> str:
     if attractors.echo is None:
         ending = f"still differ after {ECHO_STEPS} steps"
     else:
-        when = f"after {_counted(attractors.echo, 'step')}" if attractors.echo else "at once"
+        when = f"after {counted(attractors.echo, 'step')}" if attractors.echo else "at once"
         ending = f"act alike {when}"
     return f"Given the same inputs, copies with different pasts {ending}."
 
@@ -186,7 +182,7 @@ def _equilibria(analysis: Analysis) -> str:
     if not attractors.equilibria:
         return f"{setting}, no equilibrium was found."
     kinds = Counter(one.kind for one in attractors.equilibria)
-    text = f"{setting}, we found {listed([_counted(n, kind) for kind, n in kinds.items()])}."
+    text = f"{setting}, we found {listed([counted(n, kind) for kind, n in kinds.items()])}."
     pairs = zip(attractors.equilibria, attractors.nearest, strict=True)
     stable = sum(share for one, share in pairs if one.stability == "stable")
     if stable and len(attractors.equilibria) > 1:

@@ -37,22 +37,22 @@ def read_history(path: Path) -> dict[str, Array]:
         ) from None
 
 
-def learning_curves(history: dict[str, Array]) -> list[Figure]:
+def learning_curves(history: dict[str, Array], is_shaped: bool) -> list[Figure]:
+    """If the task `is_shaped`, the search's scores are no fitness, and get axes of their own."""
+
     def series(label: str, column: str, colour: str) -> Series:
         return Series(label, history["generation"], history[column], colour=colour)
 
-    scores = [
-        series("mean", "mean", FAINT),
-        series("best", "best", TEAL),
-        series("champion", "champion_fitness", ORANGE),
-    ]
+    scores = [series("mean", "mean", FAINT), series("best", "best", TEAL)]
+    champion = [series("champion", "champion_fitness", ORANGE)]
     shares = [series("best", "success", TEAL), series("champion", "champion_success", ORANGE)]
-    return [
+    trained = "The best and the mean are scored on each generation's training episodes."
+    figures = [
         Figure(
             "learning-fitness",
             "Fitness",
-            curves(scores, "generation", "score"),
-            "The best and the mean are scored on each generation's training episodes.",
+            curves(champion if is_shaped else scores + champion, "generation", "fitness"),
+            "On validation episodes." if is_shaped else trained,
         ),
         Figure(
             "learning-success",
@@ -61,3 +61,8 @@ def learning_curves(history: dict[str, Array]) -> list[Figure]:
             "The champion is the best so far on validation episodes, which are never trained on.",
         ),
     ]
+    if is_shaped:
+        picture = curves(scores, "generation", "score")
+        caption = f"The search maximises this in place of fitness. {trained}"
+        figures.insert(0, Figure("learning-shaped", "Shaped score", picture, caption))
+    return figures

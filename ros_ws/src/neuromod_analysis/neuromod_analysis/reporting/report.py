@@ -9,7 +9,7 @@ from neuromod_analysis.figure_files import save_figures
 from neuromod_analysis.inspection.analysis import Analysis, analyze_surveyed, open_bank
 from neuromod_analysis.inspection.answers import answers
 from neuromod_analysis.inspection.survey import survey
-from neuromod_analysis.page import number, write_page
+from neuromod_analysis.page import write_page
 from neuromod_analysis.picture import RED, TEAL, Figure
 from neuromod_analysis.reporting import evidence
 from neuromod_analysis.reporting.evidence import Episode, Physics
@@ -22,6 +22,7 @@ from neuromod_analysis.reporting.world import WorldPicture, framing
 from neuromod_analysis.trace_files import check_trace_path, save_traces
 from neuromod_core.errors import InputError
 from neuromod_core.files import check_is_new, to_yaml
+from neuromod_core.wording import number
 from neuromod_evolution.evaluation import Evaluation
 from neuromod_evolution.experiment import Experiment
 from neuromod_evolution.pairing import experiment_of
@@ -74,13 +75,16 @@ def write_report(
         check_trace_path(Path(traces))
     if subject.run and subject.run.history_file.exists():
         report.history = read_history(subject.run.history_file)
-        report.learning = learning_curves(report.history)
+    is_shaped = False
     try:
         experiment = experiment_of(controller, source)
     except InputError as error:
         report.notes.append(f"No episodes could be run. {error}")
     else:
+        is_shaped = "shaped" in experiment.outcome_shapes()
         _investigate(report, subject, experiment, workers, test)
+    if report.history:
+        report.learning = learning_curves(report.history, is_shaped)
     write_page(
         report.path,
         "report.html",

@@ -14,6 +14,7 @@ from neuromod_controller.controller import Controller
 from neuromod_controller.genome import Genes, Genomes, genes_of
 from neuromod_core.beams import Beams
 from neuromod_core.errors import InputError, require_extra
+from neuromod_core.wording import counted
 from neuromod_evolution.engine import Engine, Outcomes
 from neuromod_evolution.engines.pybullet import Bullet, BulletSettings
 from neuromod_evolution.seeds import Seeds
@@ -116,7 +117,7 @@ class Ros(Engine):
         seconds = episodes / robots * self._episode_seconds(episodes)
         minutes, second = divmod(math.ceil(seconds), 60)
         print(
-            f"Up to {episodes:,} episodes over ROS on {robots} robot{'s' * (robots > 1)}: "
+            f"Up to {episodes:,} episodes over ROS on {counted(robots, 'robot')}: "
             f"about {minutes // 60}:{minutes % 60:02}:{second:02}.",
             file=sys.stderr,
         )
