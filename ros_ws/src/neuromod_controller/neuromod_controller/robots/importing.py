@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from neuromod_controller.robots.expansion import expanded
+from neuromod_controller.robots.gazebo import DrivePlugin
 from neuromod_controller.robots.mounts import distance_sensors
 from neuromod_controller.robots.outline import outline
 from neuromod_controller.robots.packages import Packages
-from neuromod_controller.robots.plugins import DrivePlugin
 from neuromod_controller.robots.urdf import Description, numbers
 from neuromod_controller.robots.wheels import Wheels, find_wheels
 from neuromod_core.errors import InputError, blaming

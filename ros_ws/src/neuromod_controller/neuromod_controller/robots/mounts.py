@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from neuromod_controller.robots.plugins import stated
+from neuromod_controller.robots.gazebo import stated
 from neuromod_controller.robots.urdf import Array, Description, Link, numbers, pose_of
 from neuromod_core.errors import blaming
 

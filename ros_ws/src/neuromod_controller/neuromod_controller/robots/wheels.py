@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from neuromod_controller.robots.plugins import DrivePlugin
+from neuromod_controller.robots.gazebo import DrivePlugin
 from neuromod_controller.robots.urdf import Array, Description, Link, Shape, numbers, pose_of
 from neuromod_core.errors import InputError
 
