@@ -67,6 +67,8 @@ class WorldNode(Node):
         endpoints.subscribe(String, REQUEST_TOPIC, self._take_request, qos.RELIABLE)
         endpoints.timer(CHORES_PERIOD_S, self._do_chores, STEADY)
         self._offer_services()
+        task = self.stage.task
+        self.get_logger().info(f"{task.reference()} on {task.robot.name}: ready for commands")
 
     def _check_settings(self) -> None:
         settings = self.settings
