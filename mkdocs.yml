@@ -18,6 +18,8 @@ nav:
       - how-to/maps.md
       - how-to/your-own.md
       - how-to/other-tools.md
+      - how-to/prune.md
+      - how-to/lidar-features.md
       - how-to/check-before-driving.md
       - how-to/troubleshoot-a-robot.md
       - how-to/evolve-over-ros.md
@@ -33,6 +35,7 @@ nav:
       - reference/robots.md
       - reference/searches.md
       - reference/analysis.md
+      - reference/synapses.md
       - reference/controller-node.md
       - reference/world-node.md
       - reference/ros-engine.md

@@ -11,7 +11,7 @@ from neuromod.printing import number, show, table
 if TYPE_CHECKING:
     from neuromod_analysis.pruning import Pruning
 
-BEST_METHOD = "saliency"  # by `neuromod reproduce competition-prunes-best`
+BEST_METHOD = "magnitude"  # by `neuromod reproduce competition-prunes-furthest`
 
 
 def prune(
@@ -43,7 +43,7 @@ def prune_command(
     controller: options.Controller,
     out: Annotated[Path, typer.Option(help="A new controller file.")],
     method: Annotated[
-        str, typer.Option(help="What to cut first: by saliency, competition, magnitude or random.")
+        str, typer.Option(help="What to cut first: by magnitude, saliency, competition or random.")
     ] = BEST_METHOD,
     keep: Annotated[float, typer.Option(help="The share of the fitness to keep.")] = 0.95,
     episodes: Annotated[
