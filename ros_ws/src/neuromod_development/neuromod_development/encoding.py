@@ -76,7 +76,9 @@ class Embryo(GenomeSpace):
         """Return the genomes of the direct encoding that give the same networks."""
         genomes, loci = genomes.clip(0, 1), self.direct.loci
         weights = 0.5 + 0.5 * np.clip([self.wire(genome) for genome in genomes], -1, 1)
-        units = {name: genomes[:, self.loci[name][self.types - 1]] for name in self._typed}
+        units: dict[str, Array] = {
+            name: genomes[:, self.loci[name][self.types - 1]] for name in self._typed
+        }
         units["w_in"] = np.empty((len(genomes), *loci["w_in"].shape), np.float32)
         units["w_in"][..., ~self._is_sector] = genomes[:, self.loci["w_in"]]
         units["w_in"][..., self._is_sector], units["w"] = np.split(

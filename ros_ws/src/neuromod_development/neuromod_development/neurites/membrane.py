@@ -167,7 +167,7 @@ def _integrate(cell: Array, table: Array, current_na: float) -> Array:
         for own in cell:
             place = min(max((own.v - _LOWEST_MV) * _ROWS_PER_MV, 0), len(table) - 1.001)
             row = np.uint32(place)
-            _open_channels(own, table[row], table[row + np.uint32(1)], place - row)
+            _open_channels(own, table[row], table[row + np.uint32(1)], place - float(row))
         cell[0].drive += current_na * (PULSE_MS[0] < (step + 0.5) * DT_MS < PULSE_MS[1])
         for own in cell[:0:-1]:
             inverse, parent = 1 / own.diagonal, cell[own.parent]

@@ -41,8 +41,8 @@ class Genesis(Search):
             return space.random(rng, count)
         best = self.best(1) if self.state or self.origin is None else self.origin[:1]
         varied = space.in_use(best) & ~self.frozen
-        has_rules = isinstance(space, RuleSpace)
-        widths = (space.bits if has_rules else np.full(space.length, self.settings.bits))[varied]
+        rules = space if isinstance(space, RuleSpace) else None
+        widths = (rules.bits if rules else np.full(space.length, self.settings.bits))[varied]
         if self.state:
             genomes = self.state["genomes"][self._parents(rng)]
             bits = self._crossed(_gray(genomes[:, varied], widths), rng)
@@ -50,7 +50,7 @@ class Genesis(Search):
         else:
             genomes = best.repeat(count, axis=0)
             bits = _gray(genomes[:, varied], widths)
-            is_new = space.is_new[varied].repeat(widths) if has_rules else False
+            is_new = rules.is_new[varied].repeat(widths) if rules else False
             chances = np.where(is_new, NEW_FLIPS, OLD_FLIPS)
         genomes[:, varied] = _loci(bits ^ (rng.random(bits.shape, np.float32) < chances), widths)
         genomes[0] = best[0]
