@@ -20,6 +20,7 @@ nav:
       - how-to/other-tools.md
       - how-to/prune.md
       - how-to/lidar-features.md
+      - how-to/grow.md
       - how-to/check-before-driving.md
       - how-to/troubleshoot-a-robot.md
       - how-to/evolve-over-ros.md
@@ -36,6 +37,7 @@ nav:
       - reference/searches.md
       - reference/analysis.md
       - reference/synapses.md
+      - reference/neurites.md
       - reference/controller-node.md
       - reference/world-node.md
       - reference/ros-engine.md
