@@ -132,22 +132,21 @@ class CompetitionPrunesFurthest(_Prunes):
 class GrownFeaturesSteerBest(Claim):
     """Features that FGM Grid grows from a lidar's scans steer better than plain inputs.
 
-    The study `lidar-features`: 15 runs an arm on 24 inputs. Each champion then has 128 unseen
+    The study `lidar-features`: 15 runs an arm on 24 inputs. Each champion then has 48 unseen
     episodes with every beam cast, with none and with 10% of the beams failing.
     """
 
     name = "grown-features-steer-best"
     source, published = SOURCE, PUBLISHED
     criterion = "it beats ungrown bits, random rules and ranges: Mann-Whitney, Holm, p < 0.05"
-    episodes: ClassVar[int] = 128
-    changes: ClassVar[dict[str, object]] = {}  # to the study
+    episodes: ClassVar[int] = 48  # every beam takes far longer than the usual rays
 
     def measure(self, bench: Bench) -> Finding:
         from neuromod_evolution.statistics import mann_whitney, median, median_difference
         from neuromod_evolution.study import load_study
         from neuromod_evolution.study_runs import run_study
 
-        study = load_study("lidar-features", self.changes)
+        study = load_study("lidar-features")
         runs = run_study(study, bench.folder, bench.workers, bench.scheduler)
         scores = {
             f"{arm}, {dropout:.0%}": [self._retested(run, dropout) for run in own]
