@@ -26,8 +26,8 @@ TOPICS = {
     "task_robots": "Memory, context and transfer",
     "joseph": "Synapse competition and grown features",
     "adams": "Grown neurites",
-    "wiring_jobs": "Development on the robot",
-    "neurite_jobs": "Development on the robot",
+    "wiring_jobs": "Development on the robot: our own hypotheses",
+    "neurite_jobs": "Development on the robot: our own hypotheses",
     "": "Others",
 }
 
