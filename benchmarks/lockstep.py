@@ -1,5 +1,6 @@
 """Episodes over ROS topics in lockstep, beside a bare rclpy round trip between two processes."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -34,10 +35,8 @@ def echo():
     node, command = bare_node("echo"), TwistStamped()
     commands = node.create_publisher(TwistStamped, "bare/command", 10)
     node.create_subscription(LaserScan, "bare/scan", lambda _: commands.publish(command), 10)
-    try:
-        rclpy.spin(node)
-    except rclpy.executors.ExternalShutdownException:
-        return
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # rclpy's own handler races with spin()
+    rclpy.spin(node)
 
 
 def bare_rate():

@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
-from neuromod_core.lanes import jit, state, trace
+from neuromod_core.lanes import Table, jit, state, trace
 from neuromod_core.lanes.native import Native
+from neuromod_core.lanes.plain import Plain
 from sim_world.compiling import compiled
 
 
@@ -29,6 +31,26 @@ def test_a_cached_kernel_is_not_compiled_again(times, monkeypatch):
 
 def test_changed_code_is_never_served_from_the_cache(times):
     assert [times(3), times(4), times(3)] == [6, 8, 6]
+
+
+def test_programs_that_differ_in_one_detail_get_kernels_of_their_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("NEUROMOD_CACHE", str(tmp_path))
+    one, other = (Table(np.arange(9, dtype=kind) * n) for kind, n in [("f4", 2), ("u1", 3)])
+    third = Table(np.arange(9, dtype="f4") * 5)
+    near = np.float32(1) + np.finfo(np.float32).eps
+    x = state(2, 2)
+    for function in [
+        *(lambda n=n: x * n for n in (1.0, near, [1.0, 2.0], [[1.0], [2.0]])),
+        *(lambda axis=axis: x.sum(axis) for axis in (0, 1)),
+        *(lambda picks=picks: x[picks] for picks in ([0, 1], [1, 0])),
+        *(lambda a=a: one.lookup(x) - a.lookup(x + 1) for a in (one, other, third)),
+        lambda: x - x * x,
+        lambda: x * x - x,
+    ]:
+        program = trace(function)
+        native, plain = Native([program]), Plain()
+        native[x] = plain[x] = [[1, 2], [3, 5]]
+        assert native.result(program).tolist() == plain.result(program).tolist()
 
 
 @pytest.mark.parametrize("damage", [lambda a, b: b"", lambda a, b: a[:-9], lambda a, b: b])

@@ -1,15 +1,18 @@
 """Compile LLVM text to machine code, through a disk cache.
 
-A cache entry is named by the digest of the very text that it was compiled from, with the compiler
-and the processor, so it cannot be stale. It carries a checksum, so damage only costs a compilation.
+A cache entry is named by the digest of all that it was compiled from, with the compiler and the
+processor, so it cannot be stale. It carries a checksum, so damage only costs a compilation.
 """
 
+import ctypes
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -19,8 +22,16 @@ from neuromod_core.files import write_atomically
 
 MOST_CACHED_KERNELS = 4000  # of about 10 kB each
 _CHECKSUM_BYTES = 32
+
+
+class Kernel(NamedTuple):
+    address: int  # valid until the process ends
+    scratch_cells: int
+    engine: llvm.ExecutionEngine
+
+
 _lock = threading.Lock()
-_loaded: dict[str, tuple[int, llvm.ExecutionEngine]] = {}
+_loaded: dict[str, Kernel] = {}
 
 
 def cache_folder() -> Path:
@@ -90,14 +101,15 @@ def remember(digest: str, code: bytes) -> bytes:
     return code
 
 
-def function_address(text: str) -> int:
-    """Return the address of the text's `kernel` function, valid until the process ends."""
+def load_kernel(recipe: object, text: Callable[[], str]) -> Kernel:
+    """Return the compiled text, which is asked for only if nothing of this recipe is cached."""
     with _lock:
-        digest = digest_of(text, llvmlite.__version__, llvm.get_process_triple(), _processor())
+        digest = digest_of(recipe, llvmlite.__version__, llvm.get_process_triple(), _processor())
         if digest not in _loaded:
-            code = recall(digest) or remember(digest, _compile(text))
+            code = recall(digest) or remember(digest, _compile(text()))
             engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
             engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             engine.finalize_object()
-            _loaded[digest] = engine.get_function_address("kernel"), engine
-        return _loaded[digest][0]
+            cells = ctypes.c_int64.from_address(engine.get_global_value_address("scratch_cells"))
+            _loaded[digest] = Kernel(engine.get_function_address("kernel"), cells.value, engine)
+        return _loaded[digest]

@@ -54,12 +54,12 @@ class LlvmWriter:
         lanes: int,
         width: int,
         shared_offsets: Mapping[Value, int],
+        tables: Sequence[NDArray[Any]],
     ) -> None:
-        self.offsets, self.shared_offsets = offsets, shared_offsets
+        self.offsets, self.shared_offsets, self.tables = offsets, shared_offsets, tables
         self.width, self.parts = width, lanes // width
         self.unroll_budget = 32 if lanes == 1 else 160 if self.parts == 1 else 48
         self.scratch_cells = 0
-        self.tables: list[NDArray[Any]] = []
         self._numbers = itertools.count()
         self._block = "entry"
         self._globals: dict[str, str] = {}
@@ -71,6 +71,7 @@ class LlvmWriter:
         return "\n".join(
             [
                 *(f"{name} = private constant {data}" for data, name in self._globals.items()),
+                f"@scratch_cells = constant i64 {self.scratch_cells}",
                 *self._declarations,
                 "define void @kernel(ptr noalias %memory, ptr noalias %scratch, "
                 "ptr noalias %tables, "
@@ -166,8 +167,6 @@ class LlvmWriter:
         return self._emit(f"{renamed.get(op, op)} {vector} {operands}")
 
     def lookup(self, table: NDArray[Any], position: str) -> str:
-        if not any(table is known for known in self.tables):
-            self.tables.append(table)
         number = next(n for n, known in enumerate(self.tables) if known is table)
         slot = self._emit(f"getelementptr ptr, ptr %tables, i64 {number}")
         base, element = self._emit(f"load ptr, ptr {slot}"), _TABLE_ELEMENTS[table.dtype.name]

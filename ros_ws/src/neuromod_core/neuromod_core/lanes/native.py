@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from neuromod_core.lanes.jit import function_address, register_width
+from neuromod_core.lanes.fingerprint import fingerprint, tables_of
+from neuromod_core.lanes.jit import load_kernel, register_width
 from neuromod_core.lanes.llvm_text import LlvmWriter
 from neuromod_core.lanes.lowering import lower
 from neuromod_core.lanes.parts import Field, Program
@@ -41,12 +42,19 @@ class Kernels:
     def add(self, program: Program, shared_offsets: Mapping[Value, int]) -> None:
         """Compile a program whose fields have their places, here or among shared scalars."""
         width = min(self.width, register_width())
-        writer = LlvmWriter(self.offsets, self.width, width, shared_offsets)
-        lower(program, writer, side_by_side=4 if self.width > 1 else 1)
-        tables = np.array([table.ctypes.data for table in writer.tables], np.uintp)
-        self._keep_alive.append((tables, writer.tables))
-        self.addresses[program] = function_address(writer.text()), tables.ctypes.data
-        self.scratch_cells = max(self.scratch_cells, writer.scratch_cells)
+        tables = tables_of(program)
+
+        def text() -> str:
+            writer = LlvmWriter(self.offsets, self.width, width, shared_offsets, tables)
+            lower(program, writer, side_by_side=4 if self.width > 1 else 1)
+            return writer.text()
+
+        recipe = fingerprint(program, (self.offsets, shared_offsets)), self.width, width
+        kernel = load_kernel(recipe, text)
+        pointers = np.array([table.ctypes.data for table in tables], np.uintp)
+        self._keep_alive.append((pointers, tables))
+        self.addresses[program] = kernel.address, pointers.ctypes.data
+        self.scratch_cells = max(self.scratch_cells, kernel.scratch_cells)
 
     def _place(self, fields: Iterable[Value]) -> None:
         for field in fields:
