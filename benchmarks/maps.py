@@ -15,7 +15,7 @@ from neuromod_evolution.evolution import Evolution
 from neuromod_evolution.experiment import load_experiment
 from sim_world.maps.generators import automaton
 
-SIDE, GENERATIONS = 4000, 60
+SIDE = 4000
 
 
 def huge_map(folder):
@@ -27,29 +27,36 @@ def huge_map(folder):
 
 
 def evolve(changes):
-    """Return steps a second, the seconds of set-up, and the peak memory in GB."""
+    """Return steps a second, the seconds of search and of set-up, and the peak memory in GB."""
     begin = time.perf_counter()
     experiment = load_experiment("barn-jackal", changes)
     with Evolution(experiment) as evolution:
         *_, progress = evolution.advance()
     setup_s = time.perf_counter() - begin - progress.seconds
     peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    return progress.steps / progress.seconds, setup_s, peak_gb
+    return progress.steps / progress.seconds, progress.seconds, setup_s, peak_gb
 
 
 def main():
-    rows = [("", "steps/s", "over JAX", "set-up", "memory", "target")]
+    rows = [("", "steps/s", "over JAX", "search", "set-up", "memory", "target")]
     with tempfile.TemporaryDirectory() as folder:
-        huge = {"task.maps": huge_map(Path(folder)), "search.generations": GENERATIONS // 6}
+        huge = {"task.maps": huge_map(Path(folder)), "search.generations": 10}
         for label, changes, target in (
-            ("generated worlds", {"search.generations": GENERATIONS}, "1, under 2 GB"),
+            ("as shipped", {}, "1, under 2 GB"),
             (f"{SIDE} x {SIDE} map", huge, "0.25"),
         ):
             with ProcessPoolExecutor(1) as fresh:
-                rate, setup_s, peak_gb = fresh.submit(evolve, changes).result()
+                rate, *seconds, peak_gb = fresh.submit(evolve, changes).result()
             ratio = f"{rate / jax_rate():.2f}"
             rows.append(
-                (label, amount(rate), ratio, f"{setup_s:.0f} s", f"{peak_gb:.2f} GB", target)
+                (
+                    label,
+                    amount(rate),
+                    ratio,
+                    *(f"{s:.0f} s" for s in seconds),
+                    f"{peak_gb:.2f} GB",
+                    target,
+                )
             )
     print(table(rows))
 
