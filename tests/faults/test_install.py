@@ -77,8 +77,8 @@ def install(folder, python, requirement, *options):
     """Make an environment in the folder, and return its `neuromod`."""
     output(folder, UV, "venv", "--python", python, "venv")
     done = call(folder, UV, "pip", "install", "--python", "venv", requirement, *options)
-    if done.returncode and "--only-binary=pybullet" in options and "pybullet" in done.stderr:
-        pytest.skip("PyBullet has no wheel for this Python, and takes minutes to compile")
+    if done.returncode and "no wheels with a matching Python ABI" in " ".join(done.stderr.split()):
+        pytest.skip("the extra has no wheel for this Python")
     assert done.returncode == 0, done.stderr
     return folder / "venv/bin/neuromod"
 
@@ -117,7 +117,9 @@ def test_it_evolves_without_extras_and_names_each_that_is_missing(project, tmp_p
 @pytest.mark.parametrize("extra", USES)
 def test_an_extra_is_all_that_its_feature_needs(project, tmp_path, extra, python):
     requirement = f"neuromod-ros[{extra}] @ {source(project, 'whl')}"
-    neuromod = install(tmp_path, python, requirement, "--only-binary=pybullet")
+    if extra == "pybullet" and python != sys.executable:
+        pytest.skip("PyBullet takes minutes to compile for each Python")
+    neuromod = install(tmp_path, python, requirement)
     if extra == "dask":
         output(tmp_path, neuromod.with_name("python"), "-c", BESIDE_DASK, *EVOLVE)
     else:
