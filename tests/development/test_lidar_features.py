@@ -4,11 +4,13 @@ import runpy
 import shutil
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from neuromod_controller.controller import Controller, load_controller
+from neuromod_controller.pilot import Pilot, refitted
 from neuromod_core.files import read_json, read_yaml, to_yaml
 from neuromod_development.features.scans import simulated_scans
 from neuromod_evolution.experiment import load_experiment, parse_experiment
@@ -94,6 +96,8 @@ def test_files_of_version_1_open_and_are_found_beside_their_experiment(fixtures,
 def test_list_and_init_know_of_front_ends(cli):
     assert {"none", "sectors", "features", "rules"} <= {*cli("list", "--json").json["front_ends"]}
     assert cli("init", "avoid-features", FEW).status == 0
+    assert read_yaml(Path("avoid-features.yaml"))["front_end"]["name"] == "features"
+    cli("init", "avoid-features", "--set=robot=khepera", "--out=k.yaml").refused("lidar")
     shipped = load_experiment("avoid-features", [FEW.removeprefix("--set=")])
     assert load_experiment("avoid-features.yaml").as_data() == shipped.as_data()
 
@@ -114,7 +118,8 @@ NAVIGATE = {"task": {"name": "navigate", "worlds": 1, "sectors": 36}}
 @pytest.mark.parametrize(
     ("rules", "changes", "words"),
     [
-        ([rule(sector="near_left_6")], {}, "no near_left_6"),
+        ([rule(sector="near_left_6")], {}, "did you mean 'near_left_"),
+        ([rule(gap_m=40)], {}, "give metres"),
         ([rule(), rule()], {}, "also called a"),
         ([rule(twin="b"), rule("b")], {}, "twin of a"),
         ([rule()], {"robot": "khepera"}, "needs a robot with a lidar"),
@@ -130,9 +135,63 @@ def test_rules_that_cannot_work_are_refused(rules, changes, words, cli):
     cli("evolve", "e.yaml").refused("e.yaml", words)
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("version: 2\nnew: 1", "upgrade"),
+        ("rules: [{name: a, terms: [[near_left_5, <, far]]}]", "rules.0.terms.0.2"),
+        ("rules: [{name: a, terms: [near_left_5, <, 1]}]", "as in [["),
+        ("rules: blocked", "[brackets]"),
+        ("rules: [{name: a, terms: [[near_left_5, >, 1]]}]", "in quotes"),
+        ("rules: [{name: a, terms: [[near_left_4, <, 1]]}]", "no near_left_4"),
+    ],
+)
+def test_a_slip_in_a_file_of_rules_names_that_file(text, words, cli):
+    Path("mine.yaml").write_text(text)
+    cli("evolve", "avoid-features", "--set=front_end=mine.yaml").refused("mine.yaml", words)
+
+
+def test_a_file_of_rules_takes_no_setting_from_the_experiment(tmp_path):
+    (tmp_path / "mine.yaml").write_text(to_yaml({"rules": [rule()]}))
+    data = {"task": "avoid", "robot": "turtlebot3-burger"}
+    data |= {"front_end": {"name": "features", "sectors": None}}
+    loaded = parse_experiment(data, "test", {"front_end": tmp_path / "mine.yaml"})
+    assert loaded.front_end.settings.sectors == 36
+
+
+def test_a_controller_is_not_given_other_rules_of_the_same_names(fixtures, cli):
+    other = read_yaml(fixtures / "features.yaml")
+    other["rules"][0]["needs"] = "any"
+    Path("other.yaml").write_text(to_yaml(other))
+    cli("evaluate", fixtures / "pruned.json", "--set=front_end=other.yaml").refused("not this")
+
+
+def test_a_setting_without_its_front_end_names_the_choices(cli):
+    cli("evolve", "avoid-ctrnn", "--set=front_end.count=8").refused("front_end.name", "sectors")
+
+
+def test_a_robot_on_rules_stops_on_stale_and_invalid_scans_even_without_its_brake(fixtures):
+    pilot = Pilot(refitted(load_controller(fixtures / "pruned.json"), brake=False))
+
+    def step(range_m, at_s, now_s):
+        figures = {"angle_min": 0, "angle_increment": np.pi / 180, "range_min": 0.12}
+        header = SimpleNamespace(frame_id="base_scan", stamp=SimpleNamespace(sec=at_s, nanosec=0))
+        scan = SimpleNamespace(header=header, ranges=[range_m] * 360, range_max=3.5, **figures)
+        pilot.inputs.receive("scan", scan, at_s)
+        return pilot.step(now_s)
+
+    moving, invalid, stale = step(2.0, 1, 1), step(np.nan, 2, 2), step(2.0, 3, 30)
+    assert moving.command.any()
+    assert "no valid beam" in invalid.problem
+    assert "scan" in stale.problem
+    assert not invalid.command.any()
+    assert not stale.command.any()
+
+
 def test_slips_of_the_command_are_refused_and_nothing_is_written(cli):
     grow = "features", "avoid-features", "--out", "rules.yaml", FEW
     cli(*grow, "--bag", "nowhere").refused("nowhere", "no such bag")
+    cli(*grow[:2], "--out", "rules.txt").refused("--out", ".yaml")
     cli(*grow, "--picture", "rules.gif").refused("--picture")
     cli(*grow, "--set=front_end.gaps_m=[0.001]").refused("gaps_m")
     cli(*grow[:4], "--set=front_end=none").refused("front_end")

@@ -9,7 +9,7 @@ from neuromod_evolution.experiment import EXPERIMENTS, load_experiment
 
 @pytest.mark.parametrize("name", EXPERIMENTS.names())
 def test_an_experiment_loads_and_is_named_for_its_task(name):
-    assert name.startswith(load_experiment(name).task.kind.name)
+    assert name.startswith(load_experiment(name, settle=False).task.kind.name)
 
 
 @pytest.mark.parametrize("name", CHAMPIONS.names())

@@ -61,11 +61,13 @@ def _count_values(root: yaml.Node | None) -> None:
 
 
 def _slip(error: yaml.MarkedYAMLError) -> str:
-    """Say where the YAML is wrong, and name the two causes that an editor does not show."""
+    """Say where the YAML is wrong, and name the causes that an editor does not show."""
     mark = error.problem_mark
     line = f"line {mark.line + 1}: " if mark else ""
     if "character '\\t'" in str(error.problem):
         return f"{line}a tab; write spaces"
+    if "character '>'" in str(error.problem):
+        return f"{line}a bare >; write it in quotes"
     text = (mark and mark.buffer) or ""
     if found := re.search(r"^[^#\n]*\xa0", text, re.MULTILINE):
         line = f"line {text.count('\n', 0, found.start()) + 1}: "
@@ -118,6 +120,11 @@ def located(name: str | Path, beside: Path = Path()) -> Path:
     if "\0" in str(name):
         raise InputError(f"{str(name)!r:.40} is no file name; correct it")
     return beside / os.path.expanduser(name)
+
+
+def is_yaml_file(name: object) -> bool:
+    """Return whether this is the name of a YAML file, where that of a class could also stand."""
+    return isinstance(name, str | Path) and Path(name).suffix.lower() in (".yaml", ".yml")
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

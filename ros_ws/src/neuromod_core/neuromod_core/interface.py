@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from neuromod_core.errors import InputError, suggest
 from neuromod_core.lanes import Axis
@@ -59,8 +59,17 @@ class Rule(NamedInput):
 
     source: Literal["rule"] = "rule"
     needs: Literal["all", "any"] = "all"
+    """How many of the terms must be true."""
     terms: tuple[tuple[str, Literal["<", ">"], float], ...] = Field(min_length=1)
     """Each is a sector's name, a sign, and metres from the robot's rim."""
+
+    @field_validator("terms", mode="before")
+    @classmethod
+    def _are_triples(cls, terms: Any) -> Any:
+        for term in terms if isinstance(terms, list | tuple) else [None]:
+            if not isinstance(term, list | tuple) or len(term) != 3 or isinstance(term[2], bool):
+                raise ValueError("should be a list of terms, as in [[near_left_5, '<', 0.4]]")
+        return terms
 
 
 class Edges(NamedInput):

@@ -89,6 +89,10 @@ def validate[S: BaseModel](kind: type[S], data: Any, source: object, section: st
             message = "missing; add this key"
         elif error["type"] in ("model_type", "dict_type"):
             message = "should be a section of 'key: value' lines"
+        elif error["type"] in ("tuple_type", "list_type") and error["input"] is not None:
+            message = f"should be a list in [brackets], got {error['input']!r:.40}"
+        elif error["type"] == "too_long":
+            message = "should have at most {max_length:,} items".format(**error["ctx"])
         elif error["type"] not in ("keyed", "value_error"):
             message += f", got {error['input']!r:.40}"
             if error["input"] is None:

@@ -31,7 +31,10 @@ def ring(
     """Cut the lidar's view into sectors: left and right in turn, from the front backwards."""
     lidar = interface.robot.lidar
     if lidar is None or not interface.sectors:
-        raise InputError("needs a robot with a lidar, and a task that uses it; choose others")
+        raise InputError(
+            "needs a robot with a lidar, and a task that uses it; "
+            "set robot to one such as turtlebot3-burger, on a task such as avoid"
+        )
     width, reach_m = lidar.field_of_view_deg / count, reach_m or interface.sectors[0].reach_m
     bearings = (round((number + 0.5) * width + shift_deg, 3) for number in range(count // 2))
     return [sector for bearing in bearings for sector in sector_pair(bearing, width, reach_m)]

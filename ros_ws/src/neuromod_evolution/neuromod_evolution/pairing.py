@@ -5,7 +5,7 @@ from typing import Any
 
 from neuromod_controller.controller import Controller, checked_genes
 from neuromod_core.errors import InputError, blaming
-from neuromod_core.interface import Interface
+from neuromod_core.interface import Interface, Rule
 from neuromod_evolution.experiment import Experiment, Overrides, parse_experiment
 from neuromod_evolution.problem import Problem
 
@@ -39,6 +39,11 @@ def problem_for(controller: Controller, experiment: Experiment) -> Problem:
             f"task: {problem.task_type.name} on {problem.robot.name} has other inputs or outputs "
             "than this controller; evolve one for it"
         )
+    if _rules(proposed) != _rules(own):  # grown ones always have the same names
+        raise InputError(
+            "front_end: its rules are not this controller's; give the file that it was evolved "
+            "with, or use its run's experiment.yaml"
+        )
     if problem.blueprint.model is not controller.blueprint.model:
         raise InputError("controller.model: a saved controller keeps its model; evolve a new one")
     if _body(proposed) == _body(own):
@@ -51,6 +56,10 @@ def problem_for(controller: Controller, experiment: Experiment) -> Problem:
     except InputError:
         raise InputError("controller: these settings need other genes; evolve a new one") from None
     return replace(problem, blueprint=blueprint)
+
+
+def _rules(interface: Interface) -> list[Rule]:
+    return [item for item in interface.inputs if isinstance(item, Rule)]
 
 
 def _body(interface: Interface) -> tuple[Any, ...]:

@@ -47,7 +47,7 @@ def init(
     from neuromod_evolution.experiment import load_experiment
     from neuromod_evolution.templates import commented
 
-    loaded = load_experiment(experiment, overrides)
+    loaded = load_experiment(experiment, overrides, settle=False)
     path = Path(out or f"{loaded.name}.yaml")
     write_new(path, commented(loaded))
     return path

@@ -1,5 +1,6 @@
 """`features`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,12 +22,14 @@ def features(
     overrides: options.Overrides = (),
 ) -> "RulesSettings":
     """Grow lidar features for an experiment's task and robot. `out` is a `front_end` file."""
-    from neuromod_core.files import check_is_new, located, to_yaml, write_new
+    from neuromod_core.files import check_is_new, is_yaml_file, located, to_yaml, write_new
     from neuromod_evolution.experiment import load_experiment, parse_overrides
 
     paths = {name: located(name) for name in (out, picture) if name is not None}
-    if picture is not None and (paths[picture].suffix.lower() != ".png" or picture == out):
-        raise InputError(f"--picture {picture}: give it a name of its own that ends in .png")
+    if out is not None and not is_yaml_file(out):
+        raise InputError(f"--out {out}: give a name that ends in .yaml")
+    if picture is not None and paths[picture].suffix.lower() != ".png":
+        raise InputError(f"--picture {picture}: give a name that ends in .png")
     for path in paths.values():
         check_is_new(path)
     changes = {"front_end.name": "features"} | dict(parse_overrides(overrides))
@@ -56,15 +59,19 @@ def features_command(
     json: options.Json = False,
 ) -> None:
     """Grow yes-or-no features of a lidar's scans, to use as a controller's inputs."""
+    from neuromod_core.settings import plain_key
+
     grown = features(experiment, out, bag, picture, changes or ())
     rows = [
         (rule.name, joint.join(f"{name} {sign} {gap_m:g} m" for name, sign, gap_m in rule.terms))
         for rule in grown.rules[::2]
         for joint in [" and " if rule.needs == "all" else " or "]
     ]
+    kept = [own for own in changes or () if not plain_key(own).startswith("front_end")]
+    sets = [word for own in (*kept, f"front_end={out}") for word in ("--set", own)]
     text = (
         f"Grew {len(grown.rules)} features: these, and their mirror images.\n{table(rows)}\n"
-        f"Use them with: neuromod evolve {experiment} --set front_end={out}"
+        f"Use them with: neuromod evolve {shlex.join([str(experiment), *sets])}"
     )
     show({"file": out, **grown.as_data()}, text, json)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import batched, count, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from sim_world.task import Task
 
 TOLERANCE, STEPS_APART, FEWEST_SCANS = 0.02, 5, 10
 _SCANS_AT_ONCE = 1000
+_latest: dict[str, Any] = {}  # of the simulated scans
 
 
 def simulated_scans(task: Task, seed: int) -> Iterator[Array]:
@@ -67,10 +69,9 @@ def grown_rules(settings: FeaturesSettings, task: Task, sectors: list[Sector]) -
     interface, sectors = task.interface(), sorted(sectors, key=lambda own: own.bearing_deg)
     if settings.bag:
         scans = recorded_scans(Path(settings.bag), settings.scan_topic, interface, settings.scans)
+        gaps_m = _gaps_m(scans, interface, sectors)
     else:
-        every = simulated_scans(task, settings.seed)
-        scans = islice(every, 0, settings.scans * STEPS_APART, STEPS_APART)
-    gaps_m = _gaps_m(scans, interface, sectors)
+        gaps_m = _simulated_gaps_m(task, sectors, settings.scans, settings.seed)
     if len(gaps_m) < FEWEST_SCANS:
         raise InputError(f"{settings.bag}: only {len(gaps_m)} usable scans; record for longer")
     # Where nothing is in sight, a threshold would ask whether a beam came back at all.
@@ -80,6 +81,16 @@ def grown_rules(settings: FeaturesSettings, task: Task, sectors: list[Sector]) -
     farthest_m = np.quantile(seen_m, 0.95) if seen_m.size else 0
     usual_m = np.quantile(np.minimum(gaps_m, farthest_m), [0.3, 0.5, 0.7]).round(3)
     return rules_from(gaps_m, np.unique(settings.gaps_m or usual_m), sectors, settings)
+
+
+def _simulated_gaps_m(task: Task, sectors: list[Sector], scans: int, seed: int) -> Array:
+    """The arms of a study ask for the same ones in turn. A task's files may change in between."""
+    key = type(task), task.settings, task.robot, sectors, scans, seed
+    has_files = hasattr(task.settings, "files") and task.settings.files()
+    if has_files or _latest.get("key") != key:
+        taken = islice(simulated_scans(task, seed), 0, scans * STEPS_APART, STEPS_APART)
+        _latest.update(key=key, gaps_m=_gaps_m(taken, task.interface(), sectors))
+    return np.asarray(_latest["gaps_m"])
 
 
 def _gaps_m(scans: Iterable[Array], interface: Interface, sectors: list[Sector]) -> Array:

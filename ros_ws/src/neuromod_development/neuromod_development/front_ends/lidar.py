@@ -6,17 +6,18 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat
 
-from neuromod_core.errors import InputError
+from neuromod_core.errors import InputError, blaming, suggest
 from neuromod_core.interface import Interface, Rule, Sector
 from neuromod_core.settings import Settings
 from neuromod_development.front_end import FrontEnd, replaced, ring
 from sim_world.task import Task
 
-USUAL_SECTORS = 36
+RULES_VERSION, USUAL_SECTORS = 1, 36
 
 
 class RulesSettings(Settings):
     version: Literal[1] = 1
+    """Of this format."""
     sectors: int = Field(USUAL_SECTORS, ge=4, le=360, multiple_of=2)
     """Into how many the lidar's view is cut."""
     rules: tuple[Rule, ...] = Field(min_length=1, max_length=1024)
@@ -32,22 +33,31 @@ class Rules(FrontEnd):
     @classmethod
     def fitted(cls, settings: RulesSettings, interface: Interface) -> Interface:
         sectors = watched_sectors(interface, settings.sectors)
-        terms = [term for rule in settings.rules for term in rule.terms]
-        if unknown := {name for name, _, _ in terms} - {sector.name for sector in sectors}:
-            raise InputError(
-                f"rules: {len(sectors)} sectors of this lidar have no {min(unknown)}; "
-                "correct it, or grow the features again"
-            )
-        if (farthest_m := max(gap_m for _, _, gap_m in terms)) > sight_m(interface):
-            raise InputError(f"rules: look further than the task; set task.reach_m={farthest_m}")
+        for rule in settings.rules:
+            with blaming(f"rules: {rule.name}"):
+                _check_terms(rule, sectors, interface)
         fitted = replaced(interface, Sector, settings.rules, sectors)
         names = [item.name for item in (*fitted.inputs, *sectors)]
         if repeated := [name for name, count in Counter(names).items() if count > 1]:
             raise InputError(f"rules: another input is also called {repeated[0]}; rename it")
         twins = {rule.name: rule.twin or rule.name for rule in settings.rules}
         if odd := [name for name, twin in twins.items() if twins.get(twin) != name]:
-            raise InputError(f"rules: the twin of {odd[0]} should name it as its own twin")
+            raise InputError(
+                f"rules: the twin of {odd[0]} is {twins[odd[0]]}; "
+                f"add a rule of that name with 'twin: {odd[0]}'"
+            )
         return fitted
+
+
+def _check_terms(rule: Rule, sectors: list[Sector], interface: Interface) -> None:
+    names, lidar = [sector.name for sector in sectors], interface.robot.lidar
+    for name, _, gap_m in rule.terms:
+        if name not in names:
+            raise InputError(f"no {name} among {len(names)} sectors; {suggest(name, names)}")
+        if lidar and not -interface.robot.radius_m < gap_m <= lidar.max_range_m:
+            raise InputError(f"{gap_m:g}: give metres, from 0 to the lidar's {lidar.max_range_m:g}")
+        if gap_m > sight_m(interface):
+            raise InputError(f"looks further than the task; set task.reach_m={gap_m:g}")
 
 
 def watched_sectors(interface: Interface, count: int | None) -> list[Sector]:
@@ -88,6 +98,15 @@ class Features(FrontEnd):
 
     name = "features"
     settings: FeaturesSettings
+
+    @classmethod
+    def fitted(cls, settings: FeaturesSettings, interface: Interface) -> Interface:
+        """Until they are grown, constant rules stand in, so that the rest can be checked."""
+        sectors = watched_sectors(interface, settings.sectors)
+        term = sectors[0].name, "<", 0
+        data = ({"name": f"ungrown_{n}", "terms": [term]} for n in range(settings.count))
+        rules = list(map(Rule.model_validate, data))
+        return replaced(interface, Sector, rules, sectors)
 
     @classmethod
     def settled(cls, settings: FeaturesSettings, task: Task) -> dict[str, Any]:

@@ -4,8 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from neuromod_core.files import located, read_yaml
-from neuromod_core.settings import merged
+from neuromod_core.errors import blaming
+from neuromod_core.files import is_yaml_file, located, read_yaml
+from neuromod_core.settings import check_version, merged, validate
+from neuromod_development.front_ends import FRONT_ENDS
+from neuromod_development.front_ends.lidar import RULES_VERSION, Rules
 from neuromod_evolution.experiment.sections import as_section
 
 
@@ -17,10 +20,20 @@ def full_path(name: str | Path, beside: Path) -> str:
 
 def front_end_located(given: Any, beside: Path) -> Any:
     """Return the section that a file holds, or the section with the full path of its bag."""
-    if isinstance(given, str | Path) and Path(given).suffix.lower() in (".yaml", ".yml"):
-        return merged({}, read_yaml(located(given, beside)))
+    if is_yaml_file(given):
+        path = located(given, beside)
+        given, beside = _front_end_in(path), path.parent
     section = as_section("front_end", given)
     return section | ({"bag": full_path(str(section["bag"]), beside)} if section.get("bag") else {})
+
+
+def _front_end_in(path: Path) -> dict[str, Any]:
+    """Check the file by itself, and fill in its defaults, so that none comes from an experiment."""
+    data = merged({}, read_yaml(path))
+    check_version(data, RULES_VERSION, path)
+    with blaming(f"{path}: name"):
+        kind = FRONT_ENDS.find(str(data.pop("name", Rules.name)))
+    return {"name": kind.reference(), **validate(kind.settings_type(), data, path).as_data()}
 
 
 def with_maps_located(task: dict[str, Any], beside: Path) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from neuromod_core.errors import InputError, blaming, suggest
-from neuromod_core.files import Shelf, read_yaml
+from neuromod_core.files import Shelf, is_yaml_file, read_yaml
 from neuromod_core.lanes import Clock
 from neuromod_core.model import NetworkSettings
 from neuromod_core.plugins import load_mentioned
@@ -38,18 +38,28 @@ class _Outline(Settings):
     stages: list[dict[str, Any]] = Field([], max_length=100)
 
 
-def load_experiment(name: str | Path, overrides: Overrides = ()) -> Experiment:
-    """Load a file or a shipped experiment. `overrides` maps dotted keys, or lists "KEY=VALUE"."""
+def load_experiment(
+    name: str | Path, overrides: Overrides = (), *, settle: bool = True
+) -> Experiment:
+    """Load a file or a shipped experiment. `overrides` maps dotted keys, or lists "KEY=VALUE".
+
+    Without `settle`, no features are grown, and the experiment is for reading and not for running.
+    """
     path = EXPERIMENTS.find(name)
     source = name if path.parent == EXPERIMENTS.folder else path
     data = read_yaml(path)
     with blaming(source):
         data = load_mentioned(data, path.parent)
-    return parse_experiment(data, source, overrides, path.parent)
+    return parse_experiment(data, source, overrides, path.parent, settle=settle)
 
 
 def parse_experiment(
-    data: dict[str, Any], source: object, overrides: Overrides = (), beside: Path = Path()
+    data: dict[str, Any],
+    source: object,
+    overrides: Overrides = (),
+    beside: Path = Path(),
+    *,
+    settle: bool = True,
 ) -> Experiment:
     """Check the data of an experiment. Files that it names are looked for from `beside`.
 
@@ -60,6 +70,8 @@ def parse_experiment(
     changes = dict(parse_overrides(overrides))
     if changes.keys() - {"seed"}:
         source = f"{source} with --set"
+    named = changes.get("front_end.name", changes.get("front_end", data.get("front_end")))
+    front_end_file = named if is_yaml_file(named) else None
     with blaming(source):
         if isinstance(data.get("task"), dict):
             data["task"] = with_maps_located(data["task"], beside)
@@ -80,15 +92,17 @@ def parse_experiment(
     front_end, task = experiment.front_end, experiment.task
     with blaming(source):
         world = task.kind(task.settings, robot, Clock())
-        with blaming("front_end"):
-            if settled := front_end.kind.settled(front_end.settings, world):
-                data["front_end"] = settled
-                experiment = replace(experiment, front_end=choose("front_end", settled, source))
+        with blaming(front_end_file or "front_end"):
+            if settle and (settled := front_end.kind.settled(front_end.settings, world)):
+                data["front_end"], front_end = settled, choose("front_end", settled, source)
+                experiment = replace(experiment, front_end=front_end)
+            if front_end_file:  # so that the file is named if it does not fit
+                front_end.kind.fitted(front_end.settings, world.interface())
         check_fit(experiment)
         start = full_path(outline.start, beside) if outline.start else None
     alone: dict[str, Any] = data | {"start": None, "stages": []}
     stages = tuple(
-        _stage(experiment, alone, changes, f"{source}: stage {number}", beside)
+        _stage(experiment, alone, changes, f"{source}: stage {number}", beside, settle)
         for number, changes in enumerate(outline.stages, 1)
     )
     return replace(experiment, start=start, stages=stages)
@@ -117,14 +131,19 @@ def _check_sections(data: dict[str, Any]) -> None:
 
 
 def _stage(
-    final: Experiment, data: dict[str, Any], changes: dict[str, Any], source: str, beside: Path
+    final: Experiment,
+    data: dict[str, Any],
+    changes: dict[str, Any],
+    source: str,
+    beside: Path,
+    settle: bool,
 ) -> Experiment:
     with blaming(source):
         for key, _ in parse_overrides(changes):
             if (section := key.partition(".")[0]) not in (*SECTIONS, "robot"):
                 raise InputError(f"{key}: unknown key; {suggest(section, (*SECTIONS, 'robot'))}")
         data = overridden(data, changes, beside)
-    stage = replace(parse_experiment(data, source, beside=beside), name=final.name)
+    stage = replace(parse_experiment(data, source, beside=beside, settle=settle), name=final.name)
     if not stage.shares_genomes_with(final):
         raise InputError(f"{source}: changes the network or its inputs; keep those in all stages")
     return stage

@@ -58,4 +58,9 @@ def choose(section: str, given: Any, source: object) -> Chosen[Any]:
         raise InputError(f"{source}: {section}.{key}: give one of {', '.join(registry.names())}")
     with blaming(f"{source}: {section}.{key}"):
         kind = registry.find(name)
+    if settings and not kind.settings_type().model_fields:
+        raise InputError(
+            f"{source}: {section}.{min(settings)}: '{name}' has no settings; "
+            f"remove it, or set {section}.{key} to one of {', '.join(registry.names())}"
+        )
     return Chosen(kind, validate(kind.settings_type(), settings, source, section))
