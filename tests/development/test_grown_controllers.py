@@ -15,7 +15,7 @@ from neuromod_controller.controller import load_controller
 from neuromod_development.neurites.retina import laplacian
 from neuromod_evolution.evolution import controller_of
 from neuromod_evolution.experiment import load_experiment
-from neuromod_evolution.regrowing import interpolated, regrown
+from neuromod_evolution.regrowing import regrown
 
 SMALL_EYE = {"task.grid": 8, "front_end.columns": 2}
 GASNET = {"controller.model": "gasnet-reduced"}
@@ -84,15 +84,30 @@ def test_a_champion_scores_as_it_did_in_the_search_and_is_regrown_for_more_beams
     assert after["fitness"] >= before["fitness"]
 
 
+@pytest.mark.parametrize("name", ["grown.json", "retina.json"])
+def test_a_file_of_version_1_opens_and_grows_again_as_it_was(name, root):
+    stored = load_controller(root / "tests/fixtures/v1" / name)
+    again = regrown(stored, name, {})
+    assert again.interface == stored.interface
+    assert stored.genes["w_in"].any()
+    for gene, own in stored.genes.items():
+        np.testing.assert_allclose(again.genes[gene], own, atol=1e-5)
+
+
 def test_regrowing_forgets_cuts_which_name_the_old_sensors():
     controller = random_controller("avoid-growth", {"controller.cut": [["w_in", [0, 1]]]})
     assert regrown(controller, "x", {"front_end.count": 16}).blueprint.settings.cut == ()
 
 
-def test_interpolation_keeps_the_sum_of_the_weights():
-    direct = random_controller("avoid-growth", {"encoding": "direct"})
-    wide = interpolated(direct, "x", {"front_end.count": 32})
+def test_interpolation_keeps_the_sum_of_the_weights(cli):
+    changes = {"encoding": "direct", "controller.cut": [["w_in", [0, 7]]]}
+    (direct := random_controller("avoid-growth", changes)).save("direct.json")
+    spread = "regrow", "direct.json", "--interpolate", "--out", "wide.json", "--set"
+    cli(*spread, "controller.neurons=8").refused("change only sensors")
+    assert cli(*spread, "front_end.count=32").status == 0
+    wide = load_controller("wide.json")
     np.testing.assert_allclose(*(own.genes["w_in"].sum(axis=1) for own in (direct, wide)), 1e-4)
+    assert wide.blueprint.settings.cut == ()
 
 
 def test_what_cannot_be_grown_is_refused(cli):
@@ -100,7 +115,9 @@ def test_what_cannot_be_grown_is_refused(cli):
     regrow = "regrow", "grown.json", "--out", "new.json", "--set"
     cli(*regrow, "controller.model=gasnet-reduced").refused("change only sensors")
     cli(*regrow, "encoding=kernel").refused("change only sensors")
-    cli(*regrow, "controller.model=gasnet").refused("encoding", "gasnet-reduced")
+    cli(*regrow, "controller.model=gasnet").refused("controller.model", "gasnet-reduced")
+    flat = "--set=controller={model: gasnet-reduced, spatial: false}"
+    cli("evolve", "avoid-growth", flat).refused("coupling", "spatial")
     cli("regrow", "grown.json", "--out", "grown.json").refused("already exists")
     cli("regrow", "avoid-turtlebot3", "--out", "new.json").refused("encoding=growth")
     cli("evolve", "triangle-retina", "--set", "encoding=growth").refused("sectors")
@@ -110,6 +127,7 @@ def test_what_cannot_be_grown_is_refused(cli):
     data["origin"]["genome"][0] = "x"
     Path("grown.json").write_text(json.dumps(data))
     cli("regrow", "grown.json", "--out", "new.json").refused("origin.genome")
+    cli("grow", "~no-such-user/run").refused("retina")
     cli("grow", "retna").refused("retna", "retina")
     cli("grow", "retina", "--size", 1000).refused("size", "128")
     cli("grow", "retina", "--out", "x.jpg").refused(".gif")

@@ -1,5 +1,6 @@
 """What `neuromod grow` grows: a retina, a dendritic tree, or a controller's network."""
 
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from neuromod_analysis import neurite_pictures
 from neuromod_controller.controller import load_controller
-from neuromod_core.errors import InputError
-from neuromod_core.files import check_is_new, write_new
+from neuromod_core.errors import InputError, blaming
+from neuromod_core.files import check_is_new, located, write_new
 from neuromod_development.encodings.schemes import GrowingEmbryo
 from neuromod_development.neurites.growth import Tissue
 from neuromod_development.neurites.membrane import area_um2
@@ -60,15 +61,13 @@ def specimen(subject: str | Path, size: int, jitter: float, seed: int) -> Specim
         figures = {"area_um2": area_um2(tree.stems), "current_na": target.current_na}
         error = {"error": target.error(spikes_ms)} if name in TARGETS else {}
         return Specimen(tree.tissue, figures | error | {"spikes_ms": spikes_ms}, tree.diameters_um)
-    if not Path(subject).expanduser().exists():
+    if not os.path.exists(located(subject)):
         raise InputError(
             f"{subject}: give retina, tree, {', '.join(TARGETS)}, or a grown controller's file"
         )
     controller = load_controller(subject)
     space = parse_experiment(controller.experiment, subject).space()
-    if (
-        not isinstance(space, GrowingEmbryo)
-        or (genome := space.genome_in(controller.origin)) is None
-    ):
+    if not isinstance(space, GrowingEmbryo):
         raise InputError(f"{subject}: was not grown; evolve one with --set encoding=growth")
-    return Specimen(space.tissue(genome), {})
+    with blaming(subject):
+        return Specimen(space.tissue(space.stored_genome(controller.origin)), {})

@@ -19,6 +19,7 @@ from neuromod_development.arrays import Array
 SENSOR, EXCITATORY, INHIBITORY, MOTOR = range(4)
 RING_RADIUS, RING_HEIGHT, SHEET_HEIGHT = 1.5, 2.0, 0.7
 _PLACES = ("place_x", "place_y")
+_REMEDY = "set controller.model to ctrnn or a spatial gasnet-reduced, or set encoding=direct"
 
 
 class Scheme(Named):
@@ -44,20 +45,23 @@ class Embryo(GenomeSpace):
         shapes = {name: field.shape for name, field in model.fields_of(Role.GENE).items()}
         count = shapes.get("w", (0,))[0]
         wired = [shapes.pop(name, None) for name in ("w", "w_in")]
-        is_per_neuron = all(shape == (count,) for shape in shapes.values())
-        if wired != [(count, count), (count, len(interface.inputs))] or not is_per_neuron:
-            raise InputError(f"cannot wire a {model.name}; use ctrnn or gasnet-reduced")
+        if wired != [(count, count), (count, len(interface.inputs))]:
+            raise InputError(f"{model.name} has no full set of weights to grow; {_REMEDY}")
+        if others := [name for name, shape in shapes.items() if shape != (count,)]:
+            raise InputError(f"cannot grow the gene {others[0]} of this {model.name}; {_REMEDY}")
         is_sector = np.array([isinstance(item, Sector) for item in interface.inputs])
         if not is_sector.any() or interface.outputs != ("left", "right"):
-            raise InputError("needs distance sectors as inputs, and two wheels; use direct")
+            raise InputError(
+                "needs distance sectors as inputs, and two wheels; set encoding=direct"
+            )
         self._is_sector, self._mirrored = is_sector, blueprint.settings.mirrored
         self._typed = [name for name in shapes if name not in _PLACES]
         bearings = np.radians([i.bearing_deg for i in interface.inputs if isinstance(i, Sector)])
         self.sensors = _on_ring(bearings, RING_RADIUS, RING_HEIGHT)
         self.types, self.somas = _neurons(count)
-        others, _ = model.inputs_except(*np.array(interface.input_names)[is_sector])
+        unwired, _ = model.inputs_except(*np.array(interface.input_names)[is_sector])
         axes = wiring_genes | dict.fromkeys(self._typed, (3,))
-        axes_of: dict[str, Any] = axes | {"w_in": (model.fields["w"].axes[0], others)}
+        axes_of: dict[str, Any] = axes | {"w_in": (model.fields["w"].axes[0], unwired)}
 
         class Germ(Model):
             def declare(self) -> None:
@@ -103,6 +107,11 @@ class Embryo(GenomeSpace):
         if not is_whole or not all(isinstance(x, int | float) and 0 <= x <= 1 for x in loci or ()):
             return None
         return np.array(loci, np.float32)
+
+    def stored_genome(self, origin: Mapping[str, Any]) -> Genomes:
+        if (genome := self.genome_in(origin)) is None:
+            raise InputError("origin.genome: missing, as after pruning; use the run's champion")
+        return genome
 
     def genome_of(self, genes: Any) -> NDArray[np.float32]:
         raise InputError("this controller was not grown with these settings; use encoding: direct")

@@ -33,16 +33,20 @@ def grow(
 
 
 def regrow(
-    controller: str | Path, out: str | Path | None = None, overrides: options.Overrides = ()
+    controller: str | Path,
+    out: str | Path | None = None,
+    overrides: options.Overrides = (),
+    interpolate: bool = False,
 ) -> "Controller":
     """Grow a controller's network or retina again for other sensors, with no more evolution."""
     from neuromod_controller.controller import load_controller
     from neuromod_core.files import check_is_new
-    from neuromod_evolution.regrowing import regrown
+    from neuromod_evolution.regrowing import interpolated, regrown
 
     if out is not None:
         check_is_new(Path(out))
-    grown = regrown(load_controller(controller), controller, overrides)
+    fit = interpolated if interpolate else regrown
+    grown = fit(load_controller(controller), controller, overrides)
     if out is not None:
         grown.save(out)
     return grown
@@ -85,10 +89,16 @@ def regrow_command(
             "--set", metavar="KEY=VALUE", help="Such as front_end.count=32, or robot=turtlebot4."
         ),
     ] = None,
+    interpolate: Annotated[
+        bool,
+        typer.Option(
+            "--interpolate", help="Grow nothing, and spread its weights over the new sectors."
+        ),
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Grow a controller's network or retina again, for other sensors."""
-    inputs = len(regrow(controller, out, changes or ()).interface.inputs)
+    inputs = len(regrow(controller, out, changes or (), interpolate).interface.inputs)
     text = f"Wrote {out}, with {inputs} inputs. It is untested, so run: neuromod evaluate {out}"
     show({"controller": out, "inputs": inputs}, text, json)
 

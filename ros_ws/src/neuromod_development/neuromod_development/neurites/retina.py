@@ -92,11 +92,16 @@ def grow_retina(
     seed: int = 0,
     dead: ArrayLike = (),
 ) -> Retina:
-    """Move each soma by up to `jitter` in x and y, leave out the `dead` cones, and grow."""
+    """Move each soma by up to `jitter` in x and y, leave out the `dead` cones, and grow.
+
+    Cones are numbered row by row.
+    """
     if not 3 <= size <= LARGEST:
         raise InputError(f"size: should be from 3 to {LARGEST}, got {size}")
     if not 0 <= jitter <= 1:
         raise InputError(f"jitter: should be from 0 to 1, got {jitter}")
+    if np.ndim(dead) != 1 or not np.isin(dead, range(size**2)).all():
+        raise InputError(f"dead: give numbers from 0 to {size**2 - 1}, each row x size + column")
     rng = np.random.default_rng([seed, 1])
 
     def sheet(border: int, z: float) -> Array:

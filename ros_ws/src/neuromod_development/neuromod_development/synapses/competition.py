@@ -115,7 +115,10 @@ def compete(
 
     Activity is one number, or [neuron, fibre] as NumPy broadcasts it.
     """
-    levels = np.broadcast_to(1.0 if activity is None else activity, muscle.sizes.shape)
+    try:
+        levels = np.broadcast_to(1.0 if activity is None else activity, muscle.sizes.shape)
+    except ValueError:
+        raise InputError("activity: give one number, or a row for each neuron") from None
     if not ((levels >= 0) & (levels <= 1)).all():
         raise InputError("activity: should be from 0 (paralysed) to 1")
     if not 0 <= duration < np.inf:
