@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neuromod_analysis.claim import Bench, Claim, Finding, Plot, Verdict
+from neuromod_analysis.claims.means import mean_text
 
 if TYPE_CHECKING:
     from neuromod_development.neurites.membrane import Branch
@@ -36,13 +37,7 @@ def _paired(better: str, worse: str, scores: dict[str, list[float]]) -> tuple[bo
 
 
 def _means(scores: dict[str, list[float]]) -> str:
-    from neuromod_evolution.intervals import mean_interval
-
-    def estimate(own: list[float]) -> str:
-        low, high = mean_interval(np.array(own)) or (-np.inf, np.inf)
-        return f"{np.mean(own):.2f} ({low:.2f} to {high:.2f})"
-
-    return "means of " + ", ".join(f"{name} {estimate(own)}" for name, own in scores.items())
+    return "means of " + ", ".join(f"{name} {mean_text(own)}" for name, own in scores.items())
 
 
 def _mapped(bench: Bench, work: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
@@ -156,9 +151,9 @@ class GaFindsStructure(Claim):
 
 
 class GaFindsFunction(Claim):
-    """It also finds such rules when only the detection of edges is scored.
+    """A plain GA finds rules for a retina when only the detection of edges is scored.
 
-    The same five runs, on functional fitness. A silent retina scores 0.5.
+    The runs of `ga-finds-retina-structure`, on functional fitness. A silent retina scores 0.5.
     """
 
     name = "ga-finds-retina-function"

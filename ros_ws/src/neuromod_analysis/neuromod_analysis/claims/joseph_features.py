@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from neuromod_analysis.claim import Bench, Claim, Finding, Plot, Verdict
-from neuromod_analysis.claims.joseph_synapses import LEVEL, SEEDS, mean_text
+from neuromod_analysis.claims.joseph_synapses import LEVEL, SEEDS
+from neuromod_analysis.claims.means import mean_text
 from neuromod_core.errors import InputError
 
 if TYPE_CHECKING:

@@ -3,23 +3,15 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from neuromod_analysis.claim import Bench, Claim, Finding, Plot, Verdict
-from neuromod_evolution.intervals import mean_interval
+from neuromod_analysis.claims.means import mean_text
 
 if TYPE_CHECKING:
     from neuromod_development.synapses.competition import Contest
 
 LEVEL, SEEDS = 0.01, range(10)
 MODELS = {"original": None, "extended": 1}  # with their activities
-
-
-def mean_text(sample: ArrayLike, form: str = ".2f") -> str:
-    """Return the mean with its 95% interval."""
-    values = np.asarray(sample, float)
-    low, high = mean_interval(values) or (np.nan, np.nan)
-    return f"{values.mean():{form}} ({low:{form}} to {high:{form}})"
 
 
 def _contests(activity: float | None) -> "list[Contest]":

@@ -1,11 +1,9 @@
 """Whether grown neurites earn a place on a robot. The source had none, so the tests are ours."""
 
-from typing import Any
-
 import numpy as np
 
 from neuromod_analysis.claim import Bench, Claim, Finding, Plot, Verdict
-from neuromod_analysis.claims.orderings import orderings, retested
+from neuromod_analysis.claims.orderings import orderings, retested, shipped_runs
 
 EPISODES = 256
 
@@ -13,16 +11,6 @@ EPISODES = 256
 class JobClaim(Claim):
     source = "our own extension of Adams et al. 2004"
     published = "nothing: the source has no robot"
-
-
-def _shipped_runs(study: str, bench: Bench, **changes: Any) -> dict[str, Any]:
-    """Return each arm's runs. They are the ones that `neuromod compare` makes in this folder."""
-    from neuromod_evolution.study import load_study
-    from neuromod_evolution.study_runs import run_study
-
-    loaded = load_study(study, changes)
-    runs = run_study(loaded, bench.folder, bench.workers, bench.scheduler)
-    return {arm.name: runs[arm.label] for arm in loaded.arms}
 
 
 def _finding(scores: dict[str, list[float]], pairs: list[tuple[str, str]]) -> Finding:
@@ -46,7 +34,7 @@ class GrowthTransfers(JobClaim):
         from neuromod_evolution.pairing import experiment_of
         from neuromod_evolution.regrowing import interpolated, regrown
 
-        runs = _shipped_runs("developmental-encoding", bench, sweep={"front_end.count": [8]})
+        runs = shipped_runs("developmental-encoding", bench, sweep={"front_end.count": [8]})
         conditions = {"32": {"front_end.count": 32}, "5°": {"front_end.shift_deg": 5}}
         scores: dict[str, list[float]] = {}
         for condition, changes in conditions.items():
@@ -74,7 +62,7 @@ class RetinaSurvivesDeadPixels(JobClaim):
 
     def measure(self, bench: Bench) -> Finding:
         conditions = {"dead": {"task.dead_pixels": 0.1}, "glare": {"task.glare": 0.2}}
-        runs = _shipped_runs("retina", bench)
+        runs = shipped_runs("retina", bench)
         scores = {
             f"{arm} {condition}": [retested(run, changes, EPISODES) for run in own]
             for condition, changes in conditions.items()

@@ -28,6 +28,16 @@ class StudyClaim(Claim):
         return run_study(study, bench.folder, bench.workers, bench.scheduler)
 
 
+def shipped_runs(study: str, bench: Bench, **changes: Any) -> dict[str, list[Result]]:
+    """Return each arm's runs. They are the ones that `neuromod compare` makes in this folder."""
+    from neuromod_evolution.study import load_study
+    from neuromod_evolution.study_runs import run_study
+
+    loaded = load_study(study, changes)
+    runs = run_study(loaded, bench.folder, bench.workers, bench.scheduler)
+    return {arm.name: runs[arm.label] for arm in loaded.arms}
+
+
 class Tested(NamedTuple):
     holds: bool  # every ordering does, after Holm's correction
     sentence: str

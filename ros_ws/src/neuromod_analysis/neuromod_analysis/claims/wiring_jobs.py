@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from neuromod_analysis.claim import Bench, Claim, Finding, Plot, Verdict
-from neuromod_analysis.claims.joseph_synapses import mean_text
-from neuromod_analysis.claims.orderings import LEVEL, StudyClaim, corrected, retested
+from neuromod_analysis.claims.means import mean_text
+from neuromod_analysis.claims.orderings import LEVEL, StudyClaim, corrected, retested, shipped_runs
 
 if TYPE_CHECKING:
     from neuromod_controller.controller import Controller
     from neuromod_evolution.experiment import Experiment
-    from neuromod_evolution.results import Result
 
 SOURCE, PUBLISHED = "our own hypothesis, after Joseph 1998", "nothing, as he used no robot"
 RIVALS = ("saliency", "magnitude", "random")
@@ -143,16 +142,16 @@ class GrownFeaturesSteerBest(Claim):
 
     def measure(self, bench: Bench) -> Finding:
         from neuromod_evolution.statistics import mann_whitney, median, median_difference
-        from neuromod_evolution.study import load_study
-        from neuromod_evolution.study_runs import run_study
 
-        study = load_study("lidar-features")
-        runs = run_study(study, bench.folder, bench.workers, bench.scheduler)
-        scores = {
-            f"{arm}, {dropout:.0%}": [self._retested(run, dropout) for run in own]
-            for arm, own in runs.items()
-            for dropout in (0, 0.1)
-        }
+        scores: dict[str, list[float]] = {}
+        known: dict[tuple[Path, float], float] = {}  # arms with equal rules share their runs
+        for arm, runs in shipped_runs("lidar-features", bench).items():
+            for dropout in (0, 0.1):
+                changes = {"engine.every_beam": True, "robot.lidar.dropout": dropout}
+                for run in runs:
+                    if (run.folder, dropout) not in known:
+                        known[run.folder, dropout] = retested(run, changes, self.episodes)
+                scores[f"{arm}, {dropout:.0%}"] = [known[run.folder, dropout] for run in runs]
         pairs = [
             (f"grid, {dropout}", f"{rival}, {dropout}")
             for rival in ("ungrown", "random", "ranges")
@@ -164,7 +163,3 @@ class GrownFeaturesSteerBest(Claim):
         )
         medians = "; ".join(f"{label}: {median(own):.3f}" for label, own in scores.items())
         return Finding(Verdict.of(holds), f"Medians: {medians}. {tests}.", Plot("fitness", scores))
-
-    def _retested(self, run: Result, dropout: float) -> float:
-        changes = {"engine.every_beam": True, "robot.lidar.dropout": dropout}
-        return retested(run, changes, self.episodes)
