@@ -94,10 +94,10 @@ def remember(digest: str, code: bytes) -> bytes:
     with suppress(OSError):  # without a cache, every process compiles for itself
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, sha256(digest.encode() + code).digest() + code, durable=False)
-        entries = list(path.parent.glob("*.kernel"))
+        entries = [own for own in os.scandir(path.parent) if own.name.endswith(".kernel")]
         if len(entries) > MOST_CACHED_KERNELS:
             for oldest in sorted(entries, key=os.path.getmtime)[: len(entries) // 2]:
-                oldest.unlink()
+                os.unlink(oldest)
     return code
 
 
