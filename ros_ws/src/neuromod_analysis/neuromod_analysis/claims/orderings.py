@@ -79,6 +79,7 @@ def faster(times: Mapping[str, Times], pairs: Pairs) -> Tested:
     )
     p_values = [log_rank(times[a], times[b], "greater") for a, b in pairs]
     holds, tests = corrected([f"{a} faster than {b}" for a, b in pairs], p_values)
+    medians = medians.replace("inf (inf to inf)", "never").replace(" inf", " never")
     return Tested(holds, f"medians {medians}; {tests}")
 
 
